@@ -7,6 +7,7 @@ from typer import Exit, Option, Typer
 
 from cdss.cli import models, patients, rank, research, serve, users
 from cdss.version import __version__
+from cdss.workflows.garbage import collect_rarely
 
 # A pretty traceback would print local variables, and so patients' values.
 app = Typer(
@@ -48,4 +49,5 @@ def _cdss(
 
 def main(arguments: list[str] | None = None) -> None:
     sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+    collect_rarely()
     app(arguments, prog_name="cdss")

@@ -7,7 +7,6 @@ from typer import Option
 import cdss
 from cdss.cli import options as o
 from cdss.cli.output import Json, emit, progress_bar, repairable
-from cdss.workflows.cluster import on_cluster
 
 
 def rank(
@@ -49,9 +48,11 @@ def rank(
     as_json: Json = False,
 ) -> None:
     """Rank a table's columns as risk factors for an outcome."""
+    from cdss.workflows.workers import RANKING_MODULES, workers
+
     with repairable(as_json):
         chosen = o.choices(locals())
-        with on_cluster(scheduler), progress_bar() as on_progress:
+        with workers(scheduler, RANKING_MODULES), progress_bar() as on_progress:
             run = cdss.rank(
                 table,
                 outcome=outcome,

@@ -10,7 +10,6 @@ import cdss
 from cdss.cli import options as o
 from cdss.cli.output import Json, assignments, emit, progress_bar, repairable
 from cdss.schema.problems import InputError
-from cdss.workflows.cluster import on_cluster
 
 ExistingTask = Annotated[str | None, Option("--task", help="An existing task to match columns to.")]
 
@@ -77,9 +76,12 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train, validate and save candidate models."""
+    from cdss.workflows.workers import training_modules, workers
+
+    modules = training_modules(algorithm or ["auto"])
     with repairable(as_json):
         chosen = o.choices(locals())
-        with on_cluster(scheduler), progress_bar() as on_progress:
+        with workers(scheduler, modules), progress_bar() as on_progress:
             run = cdss.train(
                 table,
                 outcome=outcome,
@@ -179,9 +181,11 @@ def reproduce(
     as_json: Json = False,
 ) -> None:
     """Run one paper's experiments and write their HTML report."""
+    from cdss.workflows.workers import training_modules, workers
+
     report = report or Path(f"{study}.html")
     with repairable(as_json):
-        with on_cluster(scheduler), progress_bar() as on_progress:
+        with workers(scheduler, training_modules(())), progress_bar() as on_progress:
             settings = {"quick": quick, "data": data, "random_state": random_state}
             result = cdss.reproduce(study, report=report, on_progress=on_progress, **settings)
         figures = {"study": study, "report": str(report), **result.figures}

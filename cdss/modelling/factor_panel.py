@@ -17,7 +17,14 @@ from cdss.modelling.encoder import Encoder
 from cdss.modelling.folds import OUTER_FOLDS, assign_folds
 from cdss.schema.cohort import Cohort
 from cdss.schema.estimate import Estimate
-from cdss.stats.resampling import Flags, Floats, percentile_estimate, resampled_weights
+from cdss.stats.resampling import (
+    Counts,
+    Flags,
+    Floats,
+    percentile_estimate,
+    resampled_weights,
+    unit_weights,
+)
 
 BALANCINGS = {
     "kmeans": "k-means centres",
@@ -91,7 +98,7 @@ def measure_calls(
 ) -> list[dict[str, Estimate]]:
     """The ``MEASURES`` of each row of yes-or-no calls, where cases make up ``prevalence``."""
 
-    def measures(weights: Floats) -> Floats:
+    def measures(weights: Counts) -> Floats:
         with np.errstate(invalid="ignore"):
             recall, alarms = (
                 weights[:, rows] @ flagged[:, rows].T / weights[:, rows].sum(axis=1, keepdims=True)
@@ -103,7 +110,7 @@ def measure_calls(
                 [accuracy, true / (true + false), recall, f1, (recall + 1 - alarms) / 2]
             )
 
-    values = measures(np.ones((1, len(had_event))))[:, 0]
+    values = measures(unit_weights(len(had_event)))[:, 0]
     draws = np.hstack([measures(w) for w in resampled_weights(np.arange(len(had_event)))])
     return [
         {name: percentile_estimate(values[m, k], draws[m, :, k]) for m, name in enumerate(MEASURES)}

@@ -22,9 +22,10 @@ from cdss.schema.cohort import Cohort
 from cdss.schema.problems import InputError
 from cdss.schema.task import Task
 from cdss.stats.performance import measure
+from cdss.stats.resampling import Floats
 
-# A job of four refits on halves takes about as long as one of a fold.
-_BATCHES = [range(start, start + 4) for start in range(0, N_REFITS, 4)]
+_BATCH = -(-N_REFITS // OUTER_FOLDS)
+_BATCHES = [range(N_REFITS)[start : start + _BATCH] for start in range(0, N_REFITS, _BATCH)]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def fit_recipes(
         if on_generation and has_fit_parameter(make_estimator(recipe.algorithm), "on_generation")
     }
     # max_nbytes=None keeps joblib from writing patients' rows to a temporary file.
-    in_workers = Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None, batch_size=1)(
+    spread = partial(Parallel, n_jobs, max_nbytes=None, batch_size=1)
+    in_workers = spread(return_as="generator_unordered")(
         delayed(_run)(plans[job.plan], job) for job in jobs if job not in watches
     )
     # A search can be watched only in this process. It runs while the workers do the folds.
@@ -78,17 +80,37 @@ def fit_recipes(
         done[job] = result
         if on_fit:
             on_fit(len(done), len(jobs))
-    return [_assemble(task, plan, i, done) for i, plan in enumerate(plans)]
+    risks = [_out_of_fold(plan, i, done) for i, plan in enumerate(plans)]
+    performances = spread()(
+        delayed(measure)(plan.cohort.outcome, risks[i], plan.cohort.groups)
+        for i, plan in enumerate(plans)
+    )
+    return [
+        Fit(
+            task=task,
+            cohort=plan.cohort,
+            recipe=plan.recipe,
+            pipelines=_pipelines(i, done),
+            folds=plan.folds[0],
+            out_of_fold=risks[i],
+            performance=performances[i],
+        )
+        for i, plan in enumerate(plans)
+    ]
 
 
 def _jobs(recipes: Sequence[Recipe]) -> list[_Job]:
-    """Recipes take turns, so that the time left can be told from the first few jobs."""
+    """Recipes take turns, so that the time left can be told from the first few jobs.
+
+    Batches of refits take the longest. At the end, one would leave the other cores idle.
+    """
     places = [*np.ndindex(recipes[0].repeats, OUTER_FOLDS), (0, FINAL)]
     resampled = [i for i, r in enumerate(recipes) if ALGORITHMS[r.algorithm].gives_interval]
-    return [
-        *(_Job(i, repeat, fold) for repeat, fold in places for i in range(len(recipes))),
-        *(_Job(i, refits=batch) for batch in _BATCHES for i in resampled),
-    ]
+    jobs = []
+    for turn, (repeat, fold) in enumerate(places):
+        jobs += [_Job(i, refits=batch) for batch in _BATCHES[turn : turn + 1] for i in resampled]
+        jobs += [_Job(i, repeat, fold) for i in range(len(recipes))]
+    return jobs
 
 
 def _run(plan: Plan, job: _Job, on_generation: OnGeneration | None = None) -> tuple[_Job, Any]:
@@ -99,22 +121,18 @@ def _run(plan: Plan, job: _Job, on_generation: OnGeneration | None = None) -> tu
     return job, (None if job.repeat else pipeline, risk)
 
 
-def _assemble(task: Task, plan: Plan, i: int, done: Mapping[_Job, Any]) -> Fit:
-    out_of_fold = np.empty(plan.folds.shape)
+def _out_of_fold(plan: Plan, i: int, done: Mapping[_Job, Any]) -> Floats:
+    risks = np.empty(plan.folds.shape)
     for repeat, fold in np.ndindex(len(plan.folds), OUTER_FOLDS):
-        out_of_fold[repeat, plan.folds[repeat] == fold] = done[_Job(i, repeat, fold)][1]
+        risks[repeat, plan.folds[repeat] == fold] = done[_Job(i, repeat, fold)][1]
+    return risks
+
+
+def _pipelines(i: int, done: Mapping[_Job, Any]) -> Pipelines:
     final = done[_Job(i)][0]
     refits = [refit for batch in _BATCHES for refit in done.get(_Job(i, refits=batch), ())]
-    return Fit(
-        task=task,
-        cohort=plan.cohort,
-        recipe=plan.recipe,
-        pipelines=Pipelines(
-            final=final,
-            by_fold=[done[_Job(i, 0, fold)][0] for fold in range(OUTER_FOLDS)],
-            refits=Refits.of(final, refits) if refits else None,
-        ),
-        folds=plan.folds[0],
-        out_of_fold=out_of_fold,
-        performance=measure(plan.cohort.outcome, out_of_fold, plan.cohort.groups),
+    return Pipelines(
+        final=final,
+        by_fold=[done[_Job(i, 0, fold)][0] for fold in range(OUTER_FOLDS)],
+        refits=Refits.of(final, refits) if refits else None,
     )

@@ -10,7 +10,7 @@ from cdss.reports.wording import figure, share
 from cdss.schema.cohort import Cohort
 from cdss.schema.task import Task
 from cdss.schema.variable import Variable, show_number
-from cdss.stats.description import Subgroup, level_counts, quartiles
+from cdss.stats.description import Subgroup, quartiles, rows_per_level
 from cdss.stats.leaderboard import Entry
 from cdss.stats.resampling import Flags, Floats
 
@@ -122,7 +122,7 @@ def participants_section(task: Task, cohort: Cohort) -> Section:
 
 def _described(variable: Variable, values: Floats) -> str:
     if variable.levels:
-        counts = zip(variable.levels, level_counts(values, len(variable.levels)), strict=True)
+        counts = zip(variable.levels, rows_per_level(values, len(variable.levels)), strict=True)
         return "; ".join(f"{level}: {count:,}" for level, count in counts if count)
     if (found := quartiles(values)) is None:
         return "unknown"

@@ -51,7 +51,7 @@ def leaderboard_section(board: Leaderboard) -> Section:
     return Section("Leaderboard", [*verdict(board), *performance_blocks(board.entries)])
 
 
-def model_section(fit: Fit, model_id: str, versions: Mapping[str, str]) -> Section:
+def recipe_section(fit: Fit, model_id: str, versions: Mapping[str, str]) -> Section:
     """Enough to rebuild the best model."""
     recipe = fit.recipe
     settings = fit.pipelines.final.scorer.estimator.get_params(deep=False)

@@ -7,7 +7,15 @@ import numpy as np
 
 from cdss.schema.estimate import Estimate
 from cdss.stats.discrimination import WeightedAUC
-from cdss.stats.resampling import Flags, Floats, Groups, percentile_estimate, resampled_weights
+from cdss.stats.resampling import (
+    Counts,
+    Flags,
+    Floats,
+    Groups,
+    percentile_estimate,
+    resampled_weights,
+    unit_weights,
+)
 
 
 def auc_gains(
@@ -16,11 +24,11 @@ def auc_gains(
     """The AUC of ``risk`` minus each rival's, on shared resamples."""
     own, others = WeightedAUC(had_event, risk), [WeightedAUC(had_event, r) for r in rivals]
 
-    def gains(weights: Floats) -> Floats:
+    def gains(weights: Counts) -> Floats:
         return own(weights) - np.array([other(weights) for other in others])
 
     draws = np.hstack([gains(weights) for weights in resampled_weights(groups)])
-    return list(map(percentile_estimate, gains(np.ones((1, len(groups))))[:, 0], draws))
+    return list(map(percentile_estimate, gains(unit_weights(len(groups)))[:, 0], draws))
 
 
 def corrected_winner(
@@ -35,7 +43,7 @@ def corrected_winner(
     rival_area = None if rival is None else WeightedAUC(had_event, rival)
     blocks = []
     for weights in resampled_weights(groups):
-        left_out = (weights == 0).astype(float)
+        left_out = (weights == 0).astype(weights.dtype)
         winners = np.argmax([area(weights) for area in areas], axis=0)
         scores = np.empty(len(weights))
         for winner in np.unique(winners):

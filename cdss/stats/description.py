@@ -7,7 +7,7 @@ import numpy as np
 
 from cdss.schema.evidence import Performance
 from cdss.stats.leaderboard import Entry, measure_rows
-from cdss.stats.resampling import Flags, Floats, Groups
+from cdss.stats.resampling import Flags, Floats, Groups, side_by_side
 
 _FEWEST_OF_EACH = 5
 
@@ -25,14 +25,14 @@ class Subgroup:
 def subgroup_performance(
     entry: Entry, had_event: Flags, groups: Groups, members: Mapping[str, Flags]
 ) -> list[Subgroup]:
-    found = []
-    for name, belongs in members.items():
-        rows = belongs & entry.covered
+    def measured(name: str) -> Subgroup:
+        rows = members[name] & entry.covered
         n, events = int(rows.sum()), int(had_event[rows].sum())
         enough = min(events, n - events) >= _FEWEST_OF_EACH
         performance = measure_rows(rows, had_event, entry.risk, groups) if enough else None
-        found.append(Subgroup(name, n, events, performance))
-    return found
+        return Subgroup(name, n, events, performance)
+
+    return side_by_side(measured, members)
 
 
 def quartiles(values: Floats) -> Floats | None:
@@ -41,5 +41,5 @@ def quartiles(values: Floats) -> Floats | None:
     return np.percentile(known, [25, 50, 75]) if known.size else None
 
 
-def level_counts(values: Floats, n_levels: int) -> Groups:
+def rows_per_level(values: Floats, n_levels: int) -> Groups:
     return np.bincount(values[~np.isnan(values)].astype(int), minlength=n_levels)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cdss.stats.resampling import Flags, Floats
+from cdss.stats.resampling import Counts, Flags, Floats, unit_weights
 
 
 class WeightedAUC:
@@ -21,14 +21,15 @@ class WeightedAUC:
             not_above = np.searchsorted(repeat[ordered], repeat[self._events], side="right")
             self._repeats.append((ordered, below, not_above))
 
-    def __call__(self, weights: Floats) -> Floats:
+    def __call__(self, weights: Counts) -> Floats:
         """One AUC for each row of ``weights``; NaN where a class has no weight."""
-        of_events = weights[:, self._events]
+        of_events = weights.take(self._events, axis=1)
         total = np.zeros(len(weights))
         for ordered, below, not_above in self._repeats:
-            running = np.zeros((len(weights), len(ordered) + 1))
-            np.cumsum(weights[:, ordered], axis=1, out=running[:, 1:])
-            wins = (of_events * (running[:, below] + running[:, not_above])).sum(axis=1) / 2
+            running = np.zeros((len(weights), len(ordered) + 1), dtype=weights.dtype)
+            weights.take(ordered, axis=1).cumsum(axis=1, dtype=weights.dtype, out=running[:, 1:])
+            twice_beaten = running.take(below, axis=1) + running.take(not_above, axis=1)
+            wins = np.einsum("ij,ij->i", of_events, twice_beaten, dtype=float) / 2
             with np.errstate(invalid="ignore"):
                 total += wins / (of_events.sum(axis=1) * running[:, -1])
         return total / len(self._repeats)
@@ -36,7 +37,7 @@ class WeightedAUC:
 
 def auc(had_event: Flags, risk: Floats) -> float:
     """The chance that a random event has a higher risk than a random non-event; ties count half."""
-    return float(WeightedAUC(had_event, risk)(np.ones((1, len(had_event))))[0])
+    return float(WeightedAUC(had_event, risk)(unit_weights(len(had_event)))[0])
 
 
 def sweep(had_event: Flags, risk: Floats, *, points: int = 300) -> tuple[Floats, Floats, Floats]:

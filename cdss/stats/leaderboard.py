@@ -10,7 +10,7 @@ from cdss.schema.estimate import Estimate
 from cdss.schema.evidence import Performance
 from cdss.stats.comparison import auc_gains, corrected_winner
 from cdss.stats.performance import measure
-from cdss.stats.resampling import Flags, Floats, Groups
+from cdss.stats.resampling import Flags, Floats, Groups, side_by_side
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,7 +79,10 @@ def build_leaderboard(
     ranked.sort(key=lambda entry: (-entry.auc.value, entry.log_loss.value))
     baselines = [entry.on(shared, had_event, groups) for entry in baselines]
 
-    def best_of(entries: Sequence[Entry], rival: Entry | None) -> Estimate:
+    def best_against(rival: Entry | None) -> Estimate | None:
+        entries = [entry for entry in ranked if rival is None or entry.id != rival.id]
+        if len(entries) < (1 if rival else 2):
+            return None
         rows = rival.covered if rival else shared
         risks = [entry.risk[:, rows] for entry in entries]
         outcome, patients = had_event[rows], _renumbered(groups[rows])
@@ -89,12 +92,9 @@ def build_leaderboard(
             outcome, risks, patients, rival=rival.risk[:, rows] if rival else None
         )
 
-    leads = {
-        baseline.label: best_of(others, baseline)
-        for baseline in baselines
-        if (others := [entry for entry in ranked if entry.id != baseline.id])
-    }
-    return Leaderboard(ranked, baselines, best_of(ranked, None) if len(ranked) > 1 else None, leads)
+    corrected, *gains = side_by_side(best_against, [None, *baselines])
+    leads = {entry.label: gain for entry, gain in zip(baselines, gains, strict=True) if gain}
+    return Leaderboard(ranked, baselines, corrected, leads)
 
 
 def _renumbered(groups: Groups) -> Groups:

@@ -5,7 +5,15 @@ import numpy as np
 from cdss.schema.evidence import HEADLINE_THRESHOLD, THRESHOLDS, Performance
 from cdss.stats.calibration import calibration_intercept, calibration_slope, logit
 from cdss.stats.discrimination import WeightedAUC, flagged_counts
-from cdss.stats.resampling import Flags, Floats, Groups, percentile_estimate, resampled_weights
+from cdss.stats.resampling import (
+    Counts,
+    Flags,
+    Floats,
+    Groups,
+    percentile_estimate,
+    resampled_weights,
+    unit_weights,
+)
 from cdss.stats.thresholds import count_cut
 
 
@@ -19,7 +27,7 @@ def measure(had_event: Flags, risk: Floats, groups: Groups) -> Performance:
         [((risk - had_event) ** 2).mean(0), surprise.mean(0), had_event, risk.mean(0), np.ones(n)]
     )
 
-    def figures(weights: Floats) -> Floats:
+    def figures(weights: Counts) -> Floats:
         squared, surprised, observed, expected, total = (weights @ per_row).T
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.array(
@@ -27,7 +35,7 @@ def measure(had_event: Flags, risk: Floats, groups: Groups) -> Performance:
             )
 
     draws = np.hstack([figures(weights) for weights in resampled_weights(groups)])
-    auc, brier, log_loss, ratio = map(percentile_estimate, figures(np.ones((1, n)))[:, 0], draws)
+    auc, brier, log_loss, ratio = map(percentile_estimate, figures(unit_weights(n))[:, 0], draws)
     true, false = (c.tolist() for c in flagged_counts(had_event, risk, np.array(THRESHOLDS)))
     at = THRESHOLDS.index(HEADLINE_THRESHOLD)
     cut = count_cut(HEADLINE_THRESHOLD, true[at], false[at], n=n, events=events, patients=patients)

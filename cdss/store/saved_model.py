@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import pickle
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -135,8 +136,6 @@ def save(
 
     A refit passes the original's ``probes``.
     """
-    import joblib
-
     cohort = fit.cohort
     probes = _invent_patients(fit) if probes is None else probes
     about = {k: v for k, v in vars(cohort).items() if not isinstance(v, np.ndarray)}
@@ -146,7 +145,9 @@ def save(
         )
         np.savez(draft / OUT_OF_FOLD, out_of_fold=fit.out_of_fold, folds=fit.folds)
         (draft / VALIDATION).write_text(json.dumps(plain(fit.performance)), encoding="utf-8")
-        joblib.dump(fit.pipelines, draft / PICKLE)
+        # joblib reads a plain pickle too, and takes ten times as long to write its own.
+        with (draft / PICKLE).open("wb") as cache_file:
+            pickle.dump(fit.pipelines, cache_file, pickle.HIGHEST_PROTOCOL)
         manifest = {
             "format": FORMAT,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),

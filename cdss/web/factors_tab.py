@@ -91,7 +91,7 @@ class _Steps:
             self._example = gr.Button("Use the synthetic example")
             self._export = gr.Button("Export it as CSV")
         self._links = message_box()
-        self._table = TableForm(self._services)
+        self._table = TableForm(self._services, "rank")
 
     def _add_results(self) -> None:
         heading("5. Train on the top factors")

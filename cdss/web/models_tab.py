@@ -66,7 +66,7 @@ class ModelsTab:
             on(button.click, partial(self._act, action), inputs, outputs, message=self._message)
 
     def _add_validation(self) -> None:
-        table = TableForm(self._services, label="Outside table")
+        table = TableForm(self._services, "validate", label="Outside table")
         with gr.Column(visible=False) as mapped:
             outcome = OutcomeForm(table)
             mapping = MappingForm(table, self._picker, self._task_of)
@@ -90,7 +90,7 @@ class ModelsTab:
         )
 
     def _add_scoring(self) -> None:
-        table = TableForm(self._services, label="Clinic list", keep_ragged=True)
+        table = TableForm(self._services, "score", label="Clinic list")
         with gr.Column(visible=False) as mapped:
             rows = RowFilter(table)
             mapping = MappingForm(table, self._picker, self._task_of)

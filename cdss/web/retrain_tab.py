@@ -90,7 +90,7 @@ class RetrainTab:
             filterable=False,
         )
         self._examples = html()
-        self._table = TableForm(self._services)
+        self._table = TableForm(self._services, "train")
 
     def _add_mapping(self) -> None:
         heading("2. Outcome and predictors")

@@ -18,6 +18,7 @@ from cdss.web.access import Visitor
 from cdss.web.handlers import Values, html, message_box, on, problems_html
 from cdss.web.private_files import LIFETIME_SECONDS
 from cdss.web.services import Services
+from cdss.workflows.children import expect
 
 Listener = Callable[[Table, Sequence[ColumnProfile], Values], Values]
 """Gives the updates that a newly read table calls for."""
@@ -30,10 +31,10 @@ class TableForm:
     components that should appear when there is a table.
     """
 
-    def __init__(
-        self, services: Services, *, label: str = "Table", keep_ragged: bool = False
-    ) -> None:
-        self._read = partial(read_table, keep_ragged=keep_ragged)
+    def __init__(self, services: Services, workflow: str, *, label: str = "Table") -> None:
+        """``workflow`` is what the table is for. Only ``"score"`` can do with ragged rows."""
+        self._workflow = workflow
+        self._read = partial(read_table, keep_ragged=workflow == "score")
         self._files = services.files
         limit = f"CSV, TSV, xlsx or ARFF, up to {MAX_FILE_BYTES // MEGABYTE} MB"
         self._upload = gr.File(label=f"{label}: {limit}", height=130)
@@ -87,6 +88,7 @@ class TableForm:
 
     def showing(self, table: Table, values: Values) -> Values:
         """The updates of ``outputs`` that put a table on this form."""
+        expect(self._workflow)
         profiles = describe_columns(table)
         where = f"{table.name}, sheet {table.sheet}" if table.sheet else table.name
         about = f"{where}: {table.n_rows:,} rows, {len(table.columns):,} columns."

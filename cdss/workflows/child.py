@@ -1,19 +1,25 @@
-"""The far end of a ``Job``: read one call, run it, and send back its progress and outcome."""
+"""The far end of a ``Job``: get ready, read one call, and send back its progress and outcome."""
 
 import os
 import pickle
 import signal
 import sys
 import threading
+from contextlib import nullcontext
+from importlib import import_module
 from typing import Any
 
 import cdss
 from cdss.schema.problems import InputError
 from cdss.workflows.faults import report_fault
+from cdss.workflows.garbage import collect_rarely
+from cdss.workflows.workers import local_workers
 
 
-def main() -> None:
-    os.nice(int(sys.argv[1]))
+def main(niceness: str, *modules: str) -> None:
+    """``modules`` are imported ahead of the call, here and for the workers."""
+    os.nice(int(niceness))
+    collect_rarely()
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not reach the channel.
     lock = threading.Lock()
@@ -23,17 +29,22 @@ def main() -> None:
             channel.write(pickle.dumps(message))
             channel.flush()
 
-    workflow, arguments, options = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    outcome: tuple[Any, InputError | None]
-    try:
-        workflow = getattr(cdss, workflow) if isinstance(workflow, str) else workflow
-        outcome = (workflow(*arguments, on_progress=send, **options), None)
-    except InputError as error:
-        outcome = (None, InputError(error.problems))
-    except Exception as error:
-        outcome = (None, report_fault(error))
-    send(outcome)
+    with local_workers(modules) if modules else nullcontext():
+        for module in modules:
+            import_module(module)
+        if not sys.stdin.buffer.peek():  # type: ignore[union-attr]
+            return  # The parent had no work after all.
+        workflow, arguments, options = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+        outcome: tuple[Any, InputError | None]
+        try:
+            workflow = getattr(cdss, workflow) if isinstance(workflow, str) else workflow
+            outcome = (workflow(*arguments, on_progress=send, **options), None)
+        except InputError as error:
+            outcome = (None, InputError(error.problems))
+        except Exception as error:
+            outcome = (None, report_fault(error))
+        send(outcome)
 
 
 def _end_with_parent() -> None:
@@ -44,4 +55,4 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

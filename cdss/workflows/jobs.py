@@ -3,17 +3,15 @@
 import os
 import pickle
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from cdss.schema.problems import InputError
-from cdss.workflows.progress import Generation, Progress
+from cdss.workflows.children import child_for, start_child
+from cdss.workflows.progress import Evolution, Generation, Progress
 
 _CANCELLED = "Cancelled. The models in use are unchanged."
 _CRASHED = (
@@ -28,8 +26,8 @@ class Job:
     ``workflow`` is a function, or a public name such as ``"train"``, which spares this process
     the import.
 
-    The child leads its own process group, so that its workers end with it. It also ends when this
-    process does. ``niceness`` makes it give way to the physicians' predictions.
+    The child and its workers end when this process does. They give way to the physicians'
+    predictions: a function by its ``niceness``.
     """
 
     def __init__(
@@ -41,20 +39,11 @@ class Job:
         **options: Any,
     ) -> None:
         self.progress = Progress("Starting")
-        self.evolution: dict[str, list[tuple[int, float]]] = {}
+        self.evolution: Evolution = {}
         self.finished = threading.Event()
         self._first_step: tuple[float, int] | None = None
         self._outcome: tuple[Any, InputError | None] = (None, InputError(_CRASHED))
-        search_path = [str(Path(__file__).parents[2]), *filter(None, [os.getenv("PYTHONPATH")])]
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "cdss.workflows.child", str(niceness)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-            # A library's warning may quote a patient's value.
-            env=os.environ
-            | {"PYTHONWARNINGS": "ignore", "PYTHONPATH": os.pathsep.join(search_path)},
-        )
+        self._process = child_for(workflow) if isinstance(workflow, str) else start_child(niceness)
         call = (workflow, arguments, options)
         threading.Thread(target=self._attend, args=(call,), daemon=True).start()
 
@@ -96,8 +85,7 @@ class Job:
 
     def _note(self, update: Progress | Generation) -> None:
         if isinstance(update, Generation):
-            point = (update.generation, update.fitness)
-            self.evolution.setdefault(update.algorithm, []).append(point)
+            update.add_to(self.evolution)
             return
         if update.stage != self.progress.stage or self._first_step is None:
             self._first_step = (time.monotonic(), update.done) if update.done else None

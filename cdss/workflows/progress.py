@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Evolution = dict[str, list[tuple[int, float]]]
+"""By algorithm, each generation of its search with the best fitness so far."""
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -20,6 +23,9 @@ class Generation:
     algorithm: str
     generation: int
     fitness: float
+
+    def add_to(self, evolution: Evolution) -> None:
+        evolution.setdefault(self.algorithm, []).append((self.generation, self.fitness))
 
 
 OnProgress = Callable[[Progress | Generation], object]

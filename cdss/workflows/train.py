@@ -21,7 +21,7 @@ from cdss.workflows.contest import contest, published_entry
 from cdss.workflows.models import acting_user
 from cdss.workflows.plan import Plan
 from cdss.workflows.preparation import prepare
-from cdss.workflows.progress import Generation, OnProgress, Progress, ignore
+from cdss.workflows.progress import Evolution, Generation, OnProgress, Progress, ignore
 from cdss.workflows.table_input import (
     TableSource,
     Values,
@@ -120,11 +120,12 @@ def train(
     published = published_entry(dataset)
     recipes = plan.recipes(has_equation=published is not None)
     yardstick = Recipe("logistic", repeats=plan.repeats, random_state=plan.random_state)
-    evolution: dict[str, list[tuple[int, float]]] = {}
+    evolution: Evolution = {}
 
     def on_generation(key: str, generation: int, fitness: float) -> None:
-        evolution.setdefault(ALGORITHMS[key].label, []).append((generation, fitness))
-        on_progress(Generation(ALGORITHMS[key].label, generation, fitness))
+        point = Generation(ALGORITHMS[key].label, generation, fitness)
+        point.add_to(evolution)
+        on_progress(point)
 
     on_progress(Progress("Training"))
     fits = fit_recipes(

@@ -1,6 +1,6 @@
 """Putting together the report of a training run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 
 from cdss.modelling.fit import Fit
@@ -9,11 +9,17 @@ from cdss.reports.audit import audit_section
 from cdss.reports.curves import evolution_figure, importance_figure
 from cdss.reports.document import Chart, Document, Section, Text
 from cdss.reports.evaluation import curve_sections, participants_section, subgroup_section
-from cdss.reports.training import leaderboard_section, model_section, tripod_section, update_section
+from cdss.reports.training import (
+    leaderboard_section,
+    recipe_section,
+    tripod_section,
+    update_section,
+)
 from cdss.stats.description import subgroup_performance
 from cdss.stats.leaderboard import Leaderboard
 from cdss.store.saved_model import library_versions
 from cdss.tables.dataset import Dataset
+from cdss.workflows.progress import Evolution
 from cdss.workflows.table_input import subgroup_members
 
 
@@ -21,7 +27,7 @@ def training_report(
     dataset: Dataset,
     board: Leaderboard,
     fits: Mapping[str, Fit],
-    evolution: Mapping[str, Sequence[tuple[int, float]]],
+    evolution: Evolution,
 ) -> Document:
     """``fits`` are the candidates by id, and ``evolution`` the course of their searches."""
     task, cohort, best = dataset.task, dataset.cohort, board.candidates[0]
@@ -41,7 +47,7 @@ def training_report(
     updates = [update_section(f, dataset.audit.n) for f in fits.values() if f.recipe.equation]
     sections += [
         *updates,
-        model_section(fit, best.id, library_versions()),
+        recipe_section(fit, best.id, library_versions()),
         audit_section(dataset.audit),
         participants_section(task, cohort),
         tripod_section(fit, dataset.audit, updated=bool(updates)),

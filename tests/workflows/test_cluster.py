@@ -5,7 +5,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cdss
-from cdss.workflows.cluster import on_cluster
+from cdss.workflows.workers import on_cluster
 from cdss.workflows.progress import Progress
 from tests.tables_for_tests import clinic_table
 
