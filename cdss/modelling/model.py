@@ -12,6 +12,8 @@ from cdss.schema.patients import Faults, Patients, rows_of
 from cdss.schema.task import Limit, Task
 from cdss.stats.resampling import Flags, Floats
 
+STILL_NEEDED = "Still needed:"
+
 
 class Model(ABC):
     """Answers one task: a table of patients in, risks out.
@@ -122,7 +124,7 @@ class Model(ABC):
             too_coarse = lacking & ~np.isnan(patients[field])
             for rows, message in (
                 (rows_of(too_coarse), self.task.too_coarse(name)),
-                (rows_of(lacking & ~too_coarse), f"Still needed: {self.task.ways_to_give(name)}."),
+                (rows_of(lacking & ~too_coarse), f"{STILL_NEEDED} {self.task.ways_to_give(name)}."),
             ):
                 if rows.size:
                     yield Faults(field, rows, [message] * rows.size, "missing")

@@ -17,6 +17,7 @@ from cdss.modelling.updating import EquationEncoder
 from cdss.schema.evidence import Evidence
 from cdss.schema.findings import Finding, UnknownSpan
 from cdss.schema.patients import Patients, rows_of
+from cdss.schema.prediction import EXTRAPOLATED
 from cdss.stats.performance import measure
 from cdss.stats.resampling import Flags, Floats
 
@@ -25,8 +26,8 @@ UNFAMILIAR = (
     "this model was trained on. Check them; its accuracy may not hold."
 )
 _EXTRAPOLATED = (
-    "Extrapolated: {} lies beyond the patients that this model was trained on, so its accuracy "
-    "may not hold."
+    f"{EXTRAPOLATED} {{}} lies beyond the patients that this model was trained on, so its "
+    "accuracy may not hold."
 )
 _SYNTHETIC = "This model was trained on synthetic patients. It gives no cancer risk."
 _MASKED_VALIDATION_ROWS = 2000

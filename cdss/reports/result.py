@@ -204,7 +204,7 @@ def comparison_section(comparison: Comparison) -> Section:
         (
             answer.model_label,
             risk_percent(answer.risk, near=answer.threshold),
-            answer.prediction + ", extrapolated" * any("Extrapolated" in n for n in answer.notes),
+            answer.prediction + ", extrapolated" * answer.is_extrapolated,
             figure(answer.performance.auc, 2),
         )
         for answer in answers

@@ -58,7 +58,8 @@ class Audit:
 
     ``gaps`` and ``bounds`` count rows by variable. ``problems`` holds the first of ``n_problems``
     cells that were taken as unknown. ``duplicates`` counts copies of earlier rows, and
-    ``repeated_patients`` the patients with several rows. ``notes`` say how the file was read.
+    ``repeated_patients`` the patients with several rows. ``doubts`` are those ``warnings`` that
+    concern a column in use. ``notes`` say how the file was read.
     """
 
     flow: tuple[tuple[str, int], ...]
@@ -75,4 +76,5 @@ class Audit:
     leaks: tuple[Leak, ...]
     sample_size: SampleSize
     warnings: tuple[str, ...]
+    doubts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

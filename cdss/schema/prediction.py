@@ -12,6 +12,9 @@ from cdss.schema.problems import InputError, Problem
 from cdss.schema.task import Task
 from cdss.version import __version__
 
+EXTRAPOLATED = "Extrapolated:"
+"""How the note on a value beyond the training patients begins."""
+
 
 @dataclass(frozen=True)
 class WhatIf:
@@ -56,6 +59,10 @@ class Prediction:
     def too_close_to_call(self) -> bool:
         """Whether the 95% interval of this patient's risk spans the threshold."""
         return self.interval is not None and self.interval[0] < self.threshold <= self.interval[1]
+
+    @property
+    def is_extrapolated(self) -> bool:
+        return any(note.startswith(EXTRAPOLATED) for note in self.notes)
 
     @property
     def prediction(self) -> str:

@@ -126,6 +126,7 @@ def prepare_dataset(
         leaks=screening.leaks(used.values()),
         sample_size=size,
         warnings=warnings,
+        doubts=tuple(screening.doubts(used.values())),
         notes=table.notes,
     )
     return Dataset(

@@ -43,10 +43,15 @@ class Screening:
     def warnings(self, used: Collection[str], candidates: Collection[str]) -> Iterator[str]:
         """``candidates`` are the columns that would be used if none were a leak."""
         for column, reason, kept in self.leaks(used):
+            if not kept and column in candidates:
+                yield f"{column} gives away the outcome, and was left out. {reason}"
+        yield from self.doubts(used)
+
+    def doubts(self, used: Collection[str]) -> Iterator[str]:
+        """The warnings about columns that are used."""
+        for column, reason, kept in self.leaks(used):
             if kept:
                 yield f"{column} seems to give away the outcome, but was kept. {reason}"
-            elif column in candidates:
-                yield f"{column} gives away the outcome, and was left out. {reason}"
         doubtful = [(c, s) for c, s in self.suspicions.items() if not s.leak and c in used]
         for column, suspicion in doubtful[:_MOST_NAMED]:
             yield (

@@ -180,7 +180,7 @@ def _method(options: dict[str, Any]) -> Method:
 
 def _warnings(dataset: Dataset, counted: Flags) -> list[str]:
     """Of the audit's warnings, those about a doubtful column belong beside the ranking."""
-    warnings = [warning for warning in dataset.audit.warnings if "was kept" in warning]
+    warnings = list(dataset.audit.doubts)
     if n_later := int((~counted).sum()):
         warnings.append(f"Each person's first row was used. Later rows left out: {n_later:,}.")
     return warnings

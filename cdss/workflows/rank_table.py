@@ -43,12 +43,14 @@ def prepare_factors(table: Table, selection: Selection) -> Dataset:
     if aside:
         dataset = prepare_dataset(table, replace(selection, ignored=(*selection.ignored, *aside)))
     audit = dataset.audit
-    warnings = (f"{c} was {'kept' if kept else 'left out'}. {why}" for c, why, kept in found)
+    doubts = [f"{column} was kept. {why}" for column, why, kept in found if kept]
+    left_out = [f"{column} was left out. {why}" for column, why in aside.items()]
     audit = replace(
         audit,
         leaks=(*audit.leaks, *found),
         columns=tuple(replace(u, reason=aside.get(u.name, u.reason)) for u in audit.columns),
-        warnings=(*warnings, *audit.warnings),
+        warnings=(*left_out, *doubts, *audit.warnings),
+        doubts=(*doubts, *audit.doubts),
     )
     return replace(dataset, audit=audit)
 

@@ -5,8 +5,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cdss
-from cdss.workflows.workers import on_cluster
 from cdss.workflows.progress import Progress
+from cdss.workflows.workers import on_cluster
 from tests.tables_for_tests import clinic_table
 
 OUTCOME = {"outcome": "relapse", "event": "yes"}
