@@ -16,6 +16,7 @@ import uvicorn
 from cdss.schema.problems import InputError
 from cdss.store.store import current_store
 from cdss.web.access import FIRST_ACCOUNT, Access
+from cdss.web.gradio_import import import_gradio
 from cdss.web.preparer import Preparer
 from cdss.web.private_files import private_files
 from cdss.web.services import Services
@@ -62,8 +63,7 @@ def run(settings: Settings, announce: Callable[[Announcement], object]) -> None:
         try:
             if not settings.on_demand:
                 services.preparer.start()
-            # Starting makes a million lasting objects, which the collector would walk repeatedly.
-            gc.disable()
+            import_gradio()
             from cdss.web.application import build_application
 
             config = uvicorn.Config(
@@ -77,7 +77,8 @@ def run(settings: Settings, announce: Callable[[Announcement], object]) -> None:
                 timeout_graceful_shutdown=1,
             )
             gc.freeze()
-            gc.enable()
+            # A thread that loads models would otherwise hold up each step of a request for 5 ms.
+            sys.setswitchinterval(0.0005)
             keep_values_out_of_logs()
             first = (FIRST_ACCOUNT, *access.first_secrets) if access.first_secrets else ()
             announce(Announcement(_url(settings, listener.getsockname()[1]), *first))
