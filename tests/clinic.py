@@ -1,6 +1,5 @@
 """A server that needs a login, its users, and the page's own requests made without a browser."""
 
-import json
 import sys
 from contextlib import contextmanager
 from uuid import uuid4
@@ -95,6 +94,6 @@ class PlainPage:
         file = {"path": path, "meta": {"_type": "gradio.FileData"}}
         return self.call(self.event("Table", "upload"), {"Table": file})
 
-    def calculate(self, given):
-        reply = self.call(self.event("Calculate", "click"), given)
-        return json.loads(json.loads(reply)["data"][0])["html"]
+    def calculate(self, **texts):
+        picks = [{"task": "biopsy-risk", "model": "default", "percent": 10}]
+        return self.client.post("/answers", json={"texts": texts, "picks": picks}).json()["html"]

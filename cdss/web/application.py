@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from cdss.reports.rendering import render
 from cdss.tables.limits import MAX_FILE_BYTES
 from cdss.version import __version__
+from cdss.web.answers import answer_routes
 from cdss.web.api import add_api
 from cdss.web.guard import Guard
 from cdss.web.page import build_page
@@ -26,6 +27,7 @@ def build_application(settings: Settings, services: Services) -> ASGIApp:
     app = FastAPI(title="cdss", version=__version__, docs_url=None, redoc_url=None)
     add_api(app, services)
     app.include_router(page_routes(services))
+    app.include_router(answer_routes(services))
     page = build_page(services)
     page.state_session_capacity = _SESSIONS_KEPT
     _refuse_unreadable_calls(page)

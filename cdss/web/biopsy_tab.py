@@ -1,12 +1,7 @@
 """PSA biopsy: the risk of significant cancer, and below it the paper's triage."""
 
-from collections.abc import Sequence
-
-from cdss.reports.card import sections_html
-from cdss.reports.result import rule_against_risk
 from cdss.schema.task import Task
 from cdss.tasks.biopsy import BIOPSY_RISK, BIOPSY_TRIAGE
-from cdss.web.answers import Answer
 from cdss.web.handlers import heading
 from cdss.web.patient_form import PatientForm
 from cdss.web.services import Services
@@ -29,9 +24,3 @@ class BiopsyForm(PatientForm):
 
     def model_label(self, task: Task) -> str:
         return "Triage model" if task.learns_rule else "Risk model"
-
-    def arrange(self, answers: Sequence[Answer]) -> str:
-        risk, triage = answers[0], answers[-1]
-        if triage.prediction and (warning := rule_against_risk(triage.prediction, risk.prediction)):
-            return risk.html + sections_html([warning]) + triage.html
-        return super().arrange(answers)

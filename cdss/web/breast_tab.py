@@ -1,7 +1,5 @@
 """Breast: cytology scores, nucleus measurements and a mammographic mass."""
 
-from collections.abc import Mapping
-
 import gradio as gr
 
 from cdss.tasks.breast import (
@@ -13,7 +11,7 @@ from cdss.tasks.breast import (
 )
 from cdss.web.patient_form import NEVER_REMEMBERED, PatientForm
 from cdss.web.services import Services
-from cdss.workflows.forms import PASTED_ROW, with_pasted_row
+from cdss.workflows.forms import PASTED_ROW
 
 
 class NucleiForm(PatientForm):
@@ -29,10 +27,6 @@ class NucleiForm(PatientForm):
         )
         grid = [f"{name}_{summary}" for name in NUCLEUS_MEASURES for summary in NUCLEUS_SUMMARIES]
         self.add_fields(grid, classes="fields three")
-
-    def read(self, texts: Mapping[str, str]) -> Mapping[str, str]:
-        typed = {name: text for name, text in texts.items() if name != PASTED_ROW}
-        return with_pasted_row(BREAST_NUCLEI, texts[PASTED_ROW], typed)
 
 
 def breast_forms(services: Services) -> list[PatientForm]:

@@ -26,7 +26,7 @@ UPLOAD = "/gradio_api/upload"
 _OPEN = ("/api/v1/health", "/login")
 # Only what the page needs. Gradio's deep links, file routes, proxy and run history stay shut.
 _SERVED = re.compile(
-    r"/(|login|logout|config|theme\.css|manifest\.json|favicon\.ico|openapi\.json"
+    r"/(|answers|login|logout|config|theme\.css|manifest\.json|favicon\.ico|openapi\.json"
     r"|(api/v1|assets|static|svelte|downloads)/.*"
     r"|gradio_api/(run/predict|queue/join|queue/data|cancel|upload|upload_progress|info|app_id"
     r"|heartbeat/[\w-]+))"

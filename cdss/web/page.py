@@ -17,12 +17,14 @@ from cdss.web.retrain_tab import RetrainTab
 from cdss.web.services import Services
 from cdss.web.staging_tab import StagingForm
 
+_NO_PROMOTION = "none"
+
 
 def build_page(services: Services) -> gr.Blocks:
     with gr.Blocks(title="cdss", analytics_enabled=False) as page:
         masthead = html(_masthead())
         status = message_box()
-        forms: list[PatientForm | QuestionsTab] = []
+        forms: list[PatientForm] = []
         with gr.Tabs() as tabs:
             with gr.Tab("PSA biopsy", id="biopsy"):
                 forms.append(BiopsyForm(services))
@@ -30,47 +32,50 @@ def build_page(services: Services) -> gr.Blocks:
                 forms.append(StagingForm(services))
             with gr.Tab("Breast", id="breast"):
                 forms += breast_forms(services)
-            forms.append(QuestionsTab(services))
+            questions = QuestionsTab(services)
             retrain = RetrainTab(services, tabs)
             factors = factors_tab(services, retrain.receive)
             models = ModelsTab(services)
         for_researchers = [retrain.tab, factors, models.tab]
 
-        # What the page shows of the models is as old as this many events of the history.
-        seen = gr.State(len(services.store.history().events))
-        first_visit = gr.State(True)
-
-        def follow_promotions(values: Values, visitor: Visitor) -> Values:
-            n_events = len(services.store.history().events)
-            stale = forms if n_events != values[seen] else forms[-1:] * values[first_visit]
-            updates = {component: u for form in stale for component, u in form.refresh().items()}
-            return {**updates, seen: n_events, first_visit: False}
-
-        refreshed = [component for form in forms for component in form.refreshed]
-        moments = [page.load, tabs.select, retrain.promoted.sent, models.changed.sent]
-        on(
-            moments,
-            follow_promotions,
-            [seen, first_visit],
-            [*refreshed, seen, first_visit],
-            anyone=True,
-        )
-
+        # The promotions that the forms reflect. A page that starts with some must fetch them.
+        is_plain = _promotions(services) == _NO_PROMOTION
+        shown = gr.Textbox(_NO_PROMOTION * is_plain, visible=False)
         clock = gr.Timer(1, active=False)
 
-        def show_status(values: Values, visitor: Visitor) -> Values:
+        def look(values: Values, visitor: Visitor) -> Values:
             busy, text = services.preparer.is_busy, services.preparer.status()
-            return {status: text and text_html(text), clock: gr.Timer(active=busy)}
+            return {
+                shown: _promotions(services),
+                status: text and text_html(text),
+                clock: gr.Timer(active=busy),
+            }
 
-        on([page.load, clock.tick], show_status, [], [status, clock], anyone=True)
+        # An event costs the browser time for each of its outputs, so the forms have their own.
+        moments = [page.load, clock.tick, tabs.select, retrain.promoted.sent, models.changed.sent]
+        on(moments, look, [], [shown, status, clock], anyone=True, trigger_mode="always_last")
+
+        def follow_promotions(values: Values, visitor: Visitor) -> Values:
+            updates = {part: update for form in forms for part, update in form.refresh().items()}
+            return updates | questions.refresh(values)
+
+        refreshed = [*(part for form in forms for part in form.refreshed), *questions.refreshed]
+        options: Values = {"anyone": True, "trigger_mode": "always_last"}
+        on(shown.change, follow_promotions, [questions.picker], refreshed, **options)
 
         def greet(values: Values, visitor: Visitor) -> Values:
-            shown = {tab: gr.update(visible=visitor.is_researcher) for tab in for_researchers}
-            return {**shown, masthead: _masthead(visitor)}
+            offered = {tab: gr.update(visible=visitor.is_researcher) for tab in for_researchers}
+            return {**offered, masthead: _masthead(visitor)}
 
         if services.access.required:
             on(page.load, greet, [], [masthead, *for_researchers], anyone=True)
     return page
+
+
+def _promotions(services: Services) -> str:
+    """A text that changes whenever the models on offer do."""
+    promoted = services.store.history().promoted.values()
+    return " ".join(event.model for events in promoted for event in events) or _NO_PROMOTION
 
 
 def _masthead(visitor: Visitor | None = None) -> str:

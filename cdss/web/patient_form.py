@@ -1,39 +1,37 @@
 """A form generated from task declarations, with its result beside it."""
 
 import json
-import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import gradio as gr
 
-from cdss.schema.problems import InputError
 from cdss.schema.task import Task
 from cdss.schema.variable import Variable
-from cdss.web.access import Visitor
-from cdss.web.answers import Answer, Ask, answer_form, refusal
-from cdss.web.handlers import Values, html, in_browser, on
+from cdss.web.answers import DEFAULT_MODEL
+from cdss.web.handlers import Values, html, in_browser
 from cdss.web.services import Services
 from cdss.workflows.forms import field_help, fields_in_use
 from cdss.workflows.registry import offered_models
 
-DEFAULT_MODEL = "default"
 UNKNOWN = "unknown"
 NEVER_REMEMBERED = gr.InputHTMLAttributes(autocomplete="off", autocorrect="off", spellcheck=False)
 """A browser would otherwise keep what was typed for autofill, or send it to a spelling service."""
 
 _MOST_BUTTONS = 6
-_NO_RESULT_YET = '<p class="cdss placeholder">Fill in the form and choose Calculate.</p>'
+_RESULTS = (
+    '<div class="answer" aria-live="polite"></div>'
+    '<p class="cdss placeholder">Fill in the form and choose Calculate.</p>'
+)
 
 
 class PatientForm:
     """One set of fields that feeds a result for each of ``tasks``.
 
-    The server's answer carries the values that it was asked about, and the browser shows it only
-    while the fields still hold those. So no result outlives an edit, even one made in mid-request.
+    The page's script asks for the answer, and shows it only while the fields still hold what was
+    asked. So no result outlives an edit, even one made in mid-request.
 
-    A tab subclasses this to arrange the fields, or to add to the values or the answers.
+    A tab subclasses this to arrange the fields.
     """
 
     def __init__(self, services: Services, tasks: Sequence[Task], *, name: str) -> None:
@@ -53,15 +51,10 @@ class PatientForm:
                 self.lay_out_fields()
                 self._pickers = {task.name: self._add_picker(task) for task in tasks}
                 with gr.Row(elem_classes=["buttons", "calculate"]):
-                    calculate = gr.Button(
-                        "Calculate", variant="primary", elem_id=f"{name}-calculate"
-                    )
-                    everyone = gr.Button("Compare models", elem_id=f"{name}-compare")
+                    calculate = gr.Button("Calculate", variant="primary")
+                    everyone = gr.Button("Compare models")
             with gr.Column(scale=1, min_width=300):
-                self._result = html(
-                    _NO_RESULT_YET, elem_classes="results", attributes='aria-live="polite"'
-                )
-        self._answer = gr.Textbox(visible=False)
+                html(_RESULTS, elem_classes="results")
         self._wire(example, clear, calculate, everyone)
 
     def lay_out_fields(self) -> None:
@@ -73,14 +66,6 @@ class PatientForm:
                 variable = self.variables[name]
                 place = {"elem_id": f"{self.name}-{name}", "visible": name in self._shown}
                 self.fields[name] = _field(variable, field_help(self.tasks, variable), **place)
-
-    def read(self, texts: Mapping[str, str]) -> Mapping[str, str]:
-        """The patient's values, from the text of each field."""
-        return texts
-
-    def arrange(self, answers: Sequence[Answer]) -> str:
-        """The page's results, from each task's answer."""
-        return "".join(answer.html for answer in answers)
 
     def model_label(self, task: Task) -> str:
         return "Model"
@@ -131,57 +116,24 @@ class PatientForm:
         self, example: gr.Button, clear: gr.Button, calculate: gr.Button, everyone: gr.Button
     ) -> None:
         fields = list(self.fields.values())
-        self._controls = [*fields, *(c for pair in self._pickers.values() for c in pair if c)]
+        controls = [*fields, *(c for pair in self._pickers.values() for c in pair if c)]
+        picks = [
+            {"task": task.name, "percent": None if slider else 100 * task.threshold}
+            for task, (_, slider) in zip(self.tasks, self._pickers.values(), strict=True)
+        ]
+        form = json.dumps({"id": self.name, "fields": list(self.fields), "picks": picks})
         enter = [field.submit for field in fields if isinstance(field, gr.Textbox)]
-        for triggers, all_models in (([calculate.click, *enter], False), (everyone.click, True)):
-            handler = partial(self._calculate, everyone=all_models)
-            # Unprocessed, the values reach our parser as they were typed.
-            options: dict[str, Any] = {
-                "anyone": True,
-                "preprocess": False,
-                "trigger_mode": "multiple",
-            }
-            on(triggers, handler, self._controls, [self._answer], **options)
-        changes = [control.change for control in (self._answer, *self._controls)]
-        name, empty = json.dumps(self.name), json.dumps(_NO_RESULT_YET)
-        paint = f"(answer, ...values) => cdss.paint({name}, answer, values) ?? {empty}"
-        in_browser(changes, paint, [self._answer, *self._controls], [self._result])
+        for triggers, action in (
+            ([calculate.click, *enter], "calculate"),
+            (everyone.click, "compare"),
+            ([control.change for control in controls], "edited"),
+        ):
+            in_browser(triggers, f"(...values) => cdss.{action}({form}, values)", controls, [])
         examples = {name: text for task in self.tasks for name, text in task.example.items()}
         for button, texts in ((example, examples), (clear, {})):
             values = [texts.get(name, field.value or "") for name, field in self.fields.items()]
-            in_browser(
-                button.click, f"() => {json.dumps([*values, ''])}", [], [*fields, self._answer]
-            )
-
-    def _calculate(self, given: Values, visitor: Visitor, *, everyone: bool) -> Values:
-        texts = {name: str(given[field] or "") for name, field in self.fields.items()}
-        ask: Callable[..., Answer] = partial(answer_form, self.services, everyone=everyone)
-        try:
-            values = self.read(texts)
-            answers = [ask(self._ask(task, given), values) for task in self.tasks]
-        except InputError as error:
-            answers = [refusal(self.tasks[0], error)]
-        problems = {
-            name: text for answer in answers[::-1] for name, text in answer.problems.items()
-        }
-        waiting = any(answer.waiting for answer in answers)
-        reply = {
-            "asked": [given[control] for control in self._controls],
-            "fields": list(self.fields),
-            "problems": problems,
-            "html": self.arrange(answers),
-            "again": waiting and ("compare" if everyone else "calculate"),
-            "stamp": time.time(),
-        }
-        return {self._answer: json.dumps(reply)}
-
-    def _ask(self, task: Task, given: Values) -> Ask:
-        picker, slider = self._pickers[task.name]
-        percent = given[slider] if slider else 100 * task.threshold
-        if not isinstance(percent, int | float) or not 0 < percent < 100:
-            raise InputError("The threshold must be a percentage from 0.5 to 99.5.")
-        model = None if given[picker] in (DEFAULT_MODEL, None) else str(given[picker])
-        return Ask(task, model, round(percent / 100, 9))
+            fill = f"() => (cdss.forget({json.dumps(self.name)}), {json.dumps(values)})"
+            in_browser(button.click, fill, [], fields)
 
 
 def _field(variable: Variable, help_text: str, **place: Any) -> Any:

@@ -67,8 +67,10 @@ def _promoted(store: Store, task_name: str) -> list[SavedModel]:
     return found
 
 
-def with_pasted_row(task: Task, row: str, typed: Mapping[str, str]) -> Mapping[str, str]:
+def with_pasted_row(task: Task, texts: Mapping[str, str]) -> Mapping[str, str]:
     """The values of a row pasted in the task's order. Without one, those that were typed."""
+    typed = dict(texts)
+    row = "" if PASTED_ROW in task.by_name else typed.pop(PASTED_ROW, "")
     if not row.strip():
         return typed
     if any(text.strip() for text in typed.values()):

@@ -72,12 +72,12 @@ def test_a_result_never_outlives_an_edit_even_in_mid_request(page):
     expect(result(page, "biopsy-risk")).to_have_count(0)
 
     held = []
-    page.route("**/run/predict*", lambda route: held.append(route))
-    with page.expect_request("**/run/predict*"):
+    page.route("**/answers", lambda route: held.append(route))
+    with page.expect_request("**/answers"):
         press(page, "Calculate")
     fill(page, PSA="30")
-    with page.expect_response("**/run/predict*"):
-        page.unroute("**/run/predict*")
+    with page.expect_response("**/answers"):
+        page.unroute("**/answers")
     page.wait_for_timeout(500)
     expect(result(page, "biopsy-risk")).to_have_count(0)
     press(page, "Calculate")

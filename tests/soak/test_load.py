@@ -53,7 +53,7 @@ def test_50_clients_get_their_own_results_during_a_training_run(clinic):
         """Every other client uses the page's own request, and the rest the API."""
         patient = patients[number]
         if page := pages.get(number):
-            html = page.calculate({"Age": str(patient["age"]), "PSA (ng/mL)": str(patient["psa"])})
+            html = page.calculate(age=str(patient["age"]), psa=str(patient["psa"]))
             return float(re.search(r'data-risk="([^"]+)"', html)[1])
         path = "/api/v1/tasks/biopsy-risk/predict"
         return users[number % 3].post(path, json={"values": patient}).json()["risk"]

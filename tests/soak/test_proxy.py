@@ -39,6 +39,6 @@ def test_the_app_works_behind_the_documented_proxy(clinic, proxy):
         assert "Secure" in signed_in.headers["set-cookie"]
         page = PlainPage(client)
         assert page.config["root"] == public["Origin"]
-        assert "data-risk" in page.calculate({"Age": "65", "PSA (ng/mL)": "6"})
+        assert "data-risk" in page.calculate(age="65", psa="6")
         assert "500,000 rows" in page.read(page.upload("age,psa\n" + "60,4.5\n" * 500_000))
         assert "Choose the outcome" in page.call(page.event("Train", "click"))

@@ -44,7 +44,7 @@ def test_only_loopback_runs_without_a_login(options, needed):
 @pytest.mark.parametrize("headers", [{}, bearer("wrong"), {"Cookie": f"{COOKIE}=wrong"}])
 def test_one_check_covers_the_page_gradio_and_the_api(clinic, headers):
     paths = ["/config", "/openapi.json", "/api/v1/tasks", "/api/v1/models", "/downloads/x"]
-    paths += ["/api/v1/tasks/staging/predict", "/gradio_api/heartbeat/x"]
+    paths += ["/api/v1/tasks/staging/predict", "/answers", "/gradio_api/heartbeat/x"]
     paths += [f"/gradio_api/{end}" for end in ("run/predict", "queue/join", "queue/data", "upload")]
     with clinic.client(headers=headers) as client:
         answers = {client.request(m, path).status_code for path in paths for m in ("GET", "POST")}
@@ -167,7 +167,7 @@ def test_a_clinicians_plain_post_runs_no_handler_of_a_researcher(clinic):
     assert len(handlers) > 30
     assert [event["id"] for event in handlers if REFUSED not in page.call(event)] == []
     assert page.client.post("/gradio_api/upload", files={"files": b"a,b"}).status_code == 403
-    assert "figure" in page.calculate({"Age": "65", "PSA (ng/mL)": "6"})
+    assert "figure" in page.calculate(age="65", psa="6")
 
 
 @pytest.mark.parametrize("other", ["carol", "ravi"])
@@ -193,6 +193,8 @@ def test_a_clinician_cannot_use_a_candidate_and_the_history_names_who_acted(clin
 
     assert (status("carol"), status("rita")) == (404, 200)
     assert model not in clinic.users["carol"].get("/api/v1/models").text
+    form = {"texts": {}, "picks": [{"task": "roles", "model": model, "percent": 10}]}
+    assert clinic.users["carol"].post("/answers", json=form).status_code == 404
     page = PlainPage(clinic.users["rita"])
     page.call(page.event("Models", "select"))
     picked = {"Model to work": model, "Allow deleting": True}

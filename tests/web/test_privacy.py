@@ -11,7 +11,7 @@ PSA = "6.48213"
 
 def test_a_prediction_leaves_no_value_on_disk_or_in_the_log(clinic):
     client = clinic.users["carol"]
-    assert PSA in PlainPage(client).calculate({"Age": "65", "PSA (ng/mL)": PSA})
+    assert PSA in PlainPage(client).calculate(age="65", psa=PSA)
     for psa, status in ((PSA, 200), (f"{PSA} kg", 422)):
         body = {"values": {"age": 65, "psa": psa}}
         assert client.post("/api/v1/tasks/biopsy-risk/predict", json=body).status_code == status
@@ -20,25 +20,26 @@ def test_a_prediction_leaves_no_value_on_disk_or_in_the_log(clinic):
 
 def test_a_malformed_call_is_quoted_neither_in_its_answer_nor_in_the_log(clinic):
     page = PlainPage(clinic.users["rita"])
-    calculate, train = page.event("Calculate", "click"), page.event("Train", "click")
+    delete, train = page.event("Delete", "click"), page.event("Train", "click")
     outside_the_menu = page.call(page.event("Question to", "change"), {"Question to": PSA})
     assert "Reload it" in outside_the_menu
     answers = [
         outside_the_menu,
         page.call(train, {"Question to": PSA}),
         page.call(train, data=[PSA]),
-        page.call(calculate, data=[PSA]),
-        page.call(calculate, data=PSA),
-        page.call(calculate | {"id": PSA}, data=[PSA]),
-        page.call(calculate | {"id": 10**6}, data=[PSA]),
+        page.call(delete, data=[PSA]),
+        page.call(delete, data=PSA),
+        page.call(delete | {"id": PSA}, data=[PSA]),
+        page.call(delete | {"id": 10**6}, data=[PSA]),
         page.call(page.event("Table", "upload"), {"Table": PSA}),
         page.client.post("/gradio_api/cancel", json={"session_hash": PSA}).text,
         page.client.post("/gradio_api/run/predict", content=f'{{"data": [{PSA}').text,
         page.client.post("/api/v1/tasks/staging/predict", json={"values": [PSA]}).text,
+        page.client.post("/answers", json={"texts": [PSA], "picks": PSA}).text,
         page.client.get("/nothing", params={"psa": PSA}).text,
     ]
     assert [answer for answer in answers if PSA in answer] == []
-    page.call(calculate, data=[PSA] * 99)
+    page.call(delete, data=[PSA] * 99)
     assert PSA not in clinic.written()
 
 

@@ -6,7 +6,7 @@ from cdss.schema.findings import FeaturesUsed, Prototypes, TreePath, UnknownSpan
 from cdss.schema.prediction import NoRiskError
 from cdss.tasks.catalogue import TASKS
 from cdss.tasks.cohorts import load_cohort
-from cdss.workflows.forms import with_pasted_row
+from cdss.workflows.forms import PASTED_ROW, with_pasted_row
 
 STAGED = TASKS["staging"].example
 CYTOLOGY = TASKS["breast-cytology"].example
@@ -161,7 +161,7 @@ def test_unknown_names_list_the_choices():
 @pytest.mark.parametrize("join", ["\t", ";", ", ", ",", " ", "\n"])
 def test_a_pasted_row_fills_the_thirty_values(join):
     task = TASKS["breast-nuclei"]
-    values = with_pasted_row(task, join.join(task.example.values()) + "\n", {})
+    values = with_pasted_row(task, {PASTED_ROW: join.join(task.example.values()) + "\n"})
     assert {n: float(v) for n, v in values.items()} == {
         n: float(v) for n, v in task.example.items()
     }
@@ -170,6 +170,6 @@ def test_a_pasted_row_fills_the_thirty_values(join):
 def test_a_pasted_row_settles_its_own_decimal_commas():
     task = TASKS["breast-nuclei"]
     row = "\t".join({**task.example, "texture_se": "1.095"}.values()).replace(".", ",")
-    assert with_pasted_row(task, row, {})["texture_se"] == "1.095"
+    assert with_pasted_row(task, {PASTED_ROW: row})["texture_se"] == "1.095"
     with pytest.raises(cdss.InputError, match="has 32 values, not 30"):
-        with_pasted_row(task, f"842302\tM\t{row}", {})
+        with_pasted_row(task, {PASTED_ROW: f"842302\tM\t{row}"})
