@@ -27,9 +27,10 @@ from cdss.algorithms.fusion import MEMBERS, FusionClassifier
 from cdss.algorithms.fusion.dempster import fuse, measure_reliabilities
 from cdss.algorithms.fusion.members import Selection
 from cdss.algorithms.fusion.rough_set import rough_set_features
-from cdss.algorithms.fusion.searches import PAPER_SEARCH, FeatureSearch, resize
+from cdss.algorithms.fusion.searches import PAPER_SEARCH, FeatureSearch
 from cdss.algorithms.fusion.voting import Calibration
 from cdss.algorithms.genetic import CachedFitness
+from cdss.algorithms.genetic_operators import resize
 
 N_ROWS, N_FEATURES, N_HELD_OUT = 1000, 12, 2000
 TARGET = 10

@@ -121,13 +121,8 @@ MUTATIONS: dict[str, Callable[[Bits, float, Generator], None]] = {
 }
 
 
-def fixed_ones(count: int) -> Repair:
-    """A repair that clears or sets as few random bits as leave exactly ``count`` ones."""
-
-    def repair(population: Bits, rng: Generator) -> Bits:
-        if not 0 <= count <= population.shape[1]:
-            raise ValueError(f"count must be from 0 to {population.shape[1]}; got {count!r}.")
-        ones_first = np.argsort(rng.random(population.shape) - population, axis=1)
-        return np.argsort(ones_first, axis=1) < count
-
-    return repair
+def resize(population: Bits, rng: Generator, *, fewest: int, most: int) -> Bits:
+    """A repair: set or clear random bits until each genome has ``fewest`` to ``most`` ones."""
+    sizes = np.clip(population.sum(axis=1, keepdims=True), fewest, most)
+    ones_first = (rng.random(population.shape) - population).argsort(axis=1)
+    return ones_first.argsort(axis=1) < sizes

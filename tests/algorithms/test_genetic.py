@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdss.algorithms.genetic import WEKA_SEARCH, CachedFitness, GeneticSearch
-from cdss.algorithms.genetic_operators import CROSSOVERS, MUTATIONS, SELECTIONS, fixed_ones
+from cdss.algorithms.genetic_operators import CROSSOVERS, MUTATIONS, SELECTIONS, resize
 
 SEARCH = GeneticSearch(population_size=25, n_generations=60)
 
@@ -118,7 +119,8 @@ def test_an_invalid_genome_never_wins():
 
 
 def test_only_repaired_genomes_are_scored():
-    seen, found = populations_scored(SEARCH, binary_value, 10, repair=fixed_ones(3))
+    three_ones = partial(resize, fewest=3, most=3)
+    seen, found = populations_scored(SEARCH, binary_value, 10, repair=three_ones)
     assert set(ones(np.concatenate(seen))) == {3}
     assert np.flatnonzero(found.genome).tolist() == [7, 8, 9]
 

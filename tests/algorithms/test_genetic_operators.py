@@ -80,14 +80,11 @@ def test_per_child_mutation_flips_one_bit_in_a_share_of_children(rng):
     assert np.bincount(population.sum(axis=1)) / 5000 == pytest.approx([0.95, 0.05], abs=0.01)
 
 
-@given(populations, st.data())
-def test_fixed_ones_changes_as_few_bits_as_it_can(population, data):
-    count = data.draw(st.integers(0, population.shape[1]))
-    repaired = operators.fixed_ones(count)(population, np.random.default_rng(0))
-    assert (repaired.sum(axis=1) == count).all()
-    assert ((repaired != population).sum(axis=1) == abs(population.sum(axis=1) - count)).all()
-
-
-def test_fixed_ones_refuses_more_ones_than_bits(rng):
-    with pytest.raises(ValueError, match="count must be from 0 to 3; got 4"):
-        operators.fixed_ones(4)(np.zeros((2, 3), bool), rng)
+@given(st.integers(0, 10**6), st.integers(1, 5), st.integers(0, 4))
+def test_resizing_changes_as_few_bits_as_it_must(seed, fewest, slack):
+    rng = np.random.default_rng(seed)
+    before = rng.random((12, 9)) < rng.random((12, 1))
+    after = operators.resize(before, rng, fewest=fewest, most=fewest + slack)
+    sizes = np.clip(before.sum(axis=1), fewest, fewest + slack)
+    assert (after.sum(axis=1) == sizes).all()
+    assert ((after != before).sum(axis=1) == abs(sizes - before.sum(axis=1))).all()

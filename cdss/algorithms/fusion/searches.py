@@ -11,7 +11,7 @@ from cdss.algorithms.fusion.dempster import fuse
 from cdss.algorithms.fusion.measures import balanced_accuracy, macro_auc, stratified_folds
 from cdss.algorithms.fusion.neighbours import by_feature, neighbour_votes
 from cdss.algorithms.genetic import CachedFitness, GeneticSearch, OnGeneration
-from cdss.algorithms.genetic_operators import Bits
+from cdss.algorithms.genetic_operators import Bits, resize
 from cdss.algorithms.rebalancing import rebalance
 
 PAPER_SEARCH = GeneticSearch(population_size=25, n_generations=1000, patience=30, prefer_fewer=True)
@@ -111,10 +111,3 @@ class Ballot:
     def try_all(self, size: int) -> Positions:
         """The best of all fusions of ``size`` members."""
         return max(map(np.array, combinations(range(len(self.members)), size)), key=self.auc)
-
-
-def resize(population: Bits, rng: np.random.Generator, *, fewest: int, most: int) -> Bits:
-    """Set or clear random bits until every genome has from ``fewest`` to ``most`` ones."""
-    sizes = np.clip(population.sum(axis=1, keepdims=True), fewest, most)
-    ones_first = (rng.random(population.shape) - population).argsort(axis=1)
-    return ones_first.argsort(axis=1) < sizes

@@ -17,7 +17,7 @@ from cdss.algorithms.fusion.rough_set import (
     quartile_bands,
     rough_set_features,
 )
-from cdss.algorithms.fusion.searches import PAPER_SEARCH, Ballot, FeatureSearch, resize
+from cdss.algorithms.fusion.searches import PAPER_SEARCH, Ballot, FeatureSearch
 from cdss.algorithms.fusion.voting import out_of_fold
 from cdss.algorithms.rebalancing import rebalance
 
@@ -118,16 +118,6 @@ def test_feature_costs():
     assert FeatureSearch().cost(0.2, 3, 12) == pytest.approx(0.6)
     assert FeatureSearch().cost(0, 3, 12) == pytest.approx(0.003)
     assert FeatureSearch(feature_cost="additive").cost(0.2, 3, 12) == pytest.approx(0.2025)
-
-
-@given(st.integers(0, 10**6), st.integers(1, 5), st.integers(0, 4))
-def test_resizing_changes_as_few_bits_as_it_must(seed, fewest, slack):
-    rng = np.random.default_rng(seed)
-    before = rng.random((12, 9)) < rng.random((12, 1))
-    after = resize(before, rng, fewest=fewest, most=fewest + slack)
-    sizes = np.clip(before.sum(axis=1), fewest, fewest + slack)
-    assert (after.sum(axis=1) == sizes).all()
-    assert ((after != before).sum(axis=1) == abs(sizes - before.sum(axis=1))).all()
 
 
 def test_both_searches_find_the_three_informed_members():
