@@ -18,6 +18,7 @@ _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c(?=[^>]*?\sr\s*=\s*["']([A-Za-z]+)([0-9]+)["'])(\s[^>]*)(?<!/)>"""
 )
 _UNPLACED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s/>])(?![^>]*?\sr\s*=)")
+_ANY_CELL = re.compile(rb"""<(?:\w+:)?c(?=[\s/>])(?:[^>]*?\sr\s*=\s*["']([A-Za-z]+))?""")
 _ROW = re.compile(rb"""<(?:\w+:)?row(?=[\s/>])(?:[^>]*?\sr\s*=\s*["']([0-9]+))?""")
 _STYLE = re.compile(rb' s="([0-9]+)"')
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -47,7 +48,7 @@ def scan_xlsx(archive: ZipFile, sheet: str) -> Places:
             for number in _ROW.findall(block):
                 last_row = int(number or last_row + 1)
                 height = max(height, last_row)
-            width = max(width, *(len(_UNPLACED_CELL.findall(r)) for r in block.split(b"row>")))
+            width = max(width, *map(_row_width, block.split(b"row>")))
         _check_extent(sheet, height, width)
         if styles:
             percents.update(
@@ -104,6 +105,15 @@ def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
             block, end, rest = (rest + more).rpartition(b"row>")
             yield block + end
     yield rest
+
+
+def _row_width(row: bytes) -> int:
+    """How far the cells without an address reach."""
+    width = column = 0
+    for letters in _ANY_CELL.findall(row):
+        column = _column(letters.upper()) if letters else column + 1
+        width = width if letters else max(width, column)
+    return width
 
 
 def _column(letters: bytes) -> int:

@@ -75,8 +75,9 @@ def test_a_far_cell_or_an_uncalculated_formula_is_refused(book, saved, cell, val
         '<c r="all30000">',
         '<c\nr = "ALL30000">',
         "<c/>" * 999 + "<c>",
+        '<c r="ALK30000"/><c>',
     ],
-    ids=["single quotes", "lower case", "other spaces", "no address"],
+    ids=["single quotes", "lower case", "other spaces", "no address", "after an address"],
 )
 def test_a_far_cell_is_refused_however_its_address_is_written(saved, tmp_path, cells):
     far = f'<row r="30000">{cells}<v>1</v></c></row></sheetData>'.encode()
