@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import cdss
-from cdss.cli.output import Json, emit, progress_bar, repairable
+from cdss.cli.output import Json, emit, repairable
+from cdss.cli.progress import progress_bar
 
 app = Typer(help="List, inspect, promote and delete models.", no_args_is_help=True)
 

@@ -1,4 +1,4 @@
-"""What every command shares: JSON or text out, progress, and exit status 2 for bad input."""
+"""What every command shares: JSON or text out, and exit status 2 for bad input."""
 
 import json
 import re
@@ -11,7 +11,6 @@ import typer
 
 from cdss.schema.plain import plain
 from cdss.schema.problems import InputError
-from cdss.workflows.progress import Generation, OnProgress, Progress, ignore
 
 if TYPE_CHECKING:
     from cdss.reports.document import Grid, Section
@@ -66,29 +65,6 @@ def repairable(as_json: bool) -> Iterator[None]:
         if as_json:
             print(json.dumps(plain(error.to_json())))
         raise typer.Exit(2) from None
-
-
-@contextmanager
-def progress_bar() -> Iterator[OnProgress]:
-    """A bar with the time left, on standard error where that is a terminal."""
-    if not sys.stderr.isatty():
-        yield ignore
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        line, stage = bar.add_task("Starting", total=None), ""
-
-        def update(step: Progress | Generation) -> None:
-            nonlocal line, stage
-            if isinstance(step, Progress):
-                if step.stage != stage:
-                    bar.remove_task(line)
-                    line, stage = bar.add_task(step.stage, total=None), step.stage
-                bar.update(line, completed=step.done, total=step.total or None)
-
-        yield update
 
 
 def pairs(items: Iterable[str] | None, form: str) -> list[tuple[str, str]]:

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import cdss
 from cdss.cli import options as o
-from cdss.cli.output import Json, assignments, emit, pairs, progress_bar, repairable, show
+from cdss.cli.output import Json, assignments, emit, pairs, repairable, show
+from cdss.cli.progress import progress_bar
 
 
 def predict(

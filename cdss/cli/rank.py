@@ -6,7 +6,8 @@ from typer import Option
 
 import cdss
 from cdss.cli import options as o
-from cdss.cli.output import Json, emit, progress_bar, repairable
+from cdss.cli.output import Json, emit, repairable
+from cdss.cli.progress import progress_bar
 
 
 def rank(

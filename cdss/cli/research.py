@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 import cdss
 from cdss.cli import options as o
-from cdss.cli.output import Json, assignments, emit, progress_bar, repairable
+from cdss.cli.output import Json, assignments, emit, repairable
+from cdss.cli.progress import progress_bar
 from cdss.schema.problems import InputError
 
 ExistingTask = Annotated[str | None, Option("--task", help="An existing task to match columns to.")]

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -113,3 +114,14 @@ def test_an_equation_needs_none_of_the_heavy_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in loaded
     assert not {"sklearn", "scipy", "pandas", "numba", "gradio", "plotly"} & set(loaded)
+
+
+def test_a_long_command_logs_its_progress_and_a_short_one_stays_quiet(tmp_path, monkeypatch):
+    clinic_table().to_csv(tmp_path / "ward.csv", index=False)
+    train = ["train", tmp_path / "ward.csv", "--outcome=relapse", "--event=yes", "--algorithm=tree"]
+    monkeypatch.setattr("cdss.cli.progress.SECONDS_BETWEEN_LINES", 0)
+    logged = run(*train, "--json")
+    assert re.search(r"^Training: 3 of \d+$", logged.stderr, re.M)
+    assert json.loads(logged.stdout)["n"] == len(clinic_table())
+    monkeypatch.setattr("cdss.cli.progress.SECONDS_BETWEEN_LINES", 3600)
+    assert run(*train).stderr == ""
