@@ -52,9 +52,9 @@ def unit_key(unit: str) -> str:
 
 
 def _written(text: str) -> re.Match[str] | None:
-    return (
-        _WRITTEN.fullmatch(text.strip().translate(_FULL_WIDTH)) if len(text) <= _LONGEST else None
-    )
+    if len(text) > _LONGEST:
+        return None
+    return _WRITTEN.fullmatch((text if text.isascii() else text.translate(_FULL_WIDTH)).strip())
 
 
 def _decimal_mark_of(digits: str) -> str:
@@ -87,7 +87,7 @@ def read_number(text: str, decimal: DecimalMark = None) -> Number:
     match = _written(text)
     if not match:
         raise UnreadableError(f"{quote(text)} is not a number.")
-    digits = match["digits"]
+    bound, sign, digits, exponent, unit = match.groups()
     if not _EITHER_WAY.fullmatch(digits):
         mark = _decimal_mark_of(digits)
     elif decimal in (".", ","):
@@ -100,21 +100,16 @@ def read_number(text: str, decimal: DecimalMark = None) -> Number:
             f"{quote(text)} can be read two ways. Write {thousand} or {fraction}."
         )
     units, _, decimals = digits.rpartition(mark) if mark else (digits, "", "")
-    if _GROUPED.fullmatch(units):
+    if not units.isdigit() and _GROUPED.fullmatch(units):
         units = re.sub(r"[^0-9]", "", units)
     if not (units + decimals).isdigit():
         raise UnreadableError(f"{quote(text)} is not a number.")
-    power = int(match["power"] or 0) - len(decimals)
+    power = int(exponent or 0) - len(decimals)
     value = float(f"{units}{decimals}e{power}")
     if not math.isfinite(value) or value > 1e30:
         raise UnreadableError(f"{quote(text)} is too large to be a measurement.")
-    negative = match["sign"] not in (None, "+") and value != 0
-    return Number(
-        -value if negative else value,
-        float(f"0.5e{power}"),
-        match["unit"] or "",
-        bool(match["bound"]),
-    )
+    negative = sign not in (None, "+") and value != 0
+    return Number(-value if negative else value, float(f"0.5e{power}"), unit or "", bool(bound))
 
 
 def quote(text: str) -> str:

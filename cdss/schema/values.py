@@ -87,7 +87,7 @@ def _or(bound: float | None, default: float) -> float:
 
 
 def _number(variable: Variable, text: str, decimal: DecimalMark) -> Reading:
-    if unit_key(variable.unit) == "ml" and (sides := _DIMENSIONS.fullmatch(text)):
+    if (sides := _DIMENSIONS.fullmatch(text)) and unit_key(variable.unit) == "ml":
         number = _ellipsoid(sides)
     else:
         try:

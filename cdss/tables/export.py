@@ -4,11 +4,13 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import to_json
 
 from cdss.schema.patients import Cells
 from cdss.schema.problems import InputError
@@ -16,7 +18,8 @@ from cdss.tables.table import as_cells
 
 Exported = Cells | NDArray[Any] | Sequence[str]
 
-_NEEDS_CARE = re.compile(r'^\s*[-+=@－＋＝＠]|[",;\t\r\n]')
+_LINES_AT_ONCE = 1024
+_NEEDS_CARE = re.compile(r'[-+=@－＋＝＠",;\t\r\n]')
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
 _HARMLESS = re.compile(r"[-+](?:[.,]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?%?)?")
 # A spreadsheet set to semicolons or tabs starts a new cell there, whatever the quotation marks.
@@ -62,18 +65,22 @@ def _write(file: IO[str], chunks: Iterable[Mapping[str, Exported]], separator: s
             headings = list(chunk)
             file.write(separator.join(map(_safe, headings)) + "\r\n")
         columns = [_written(chunk[heading]) for heading in headings]
-        if lines := list(map(separator.join, zip(*columns, strict=True))):
+        rows = map(separator.join, zip(*columns, strict=True))
+        while lines := list(islice(rows, _LINES_AT_ONCE)):
             file.write("\r\n".join(lines) + "\r\n")
-        n_rows += len(lines)
+            n_rows += len(lines)
     return n_rows
 
 
 def _written(column: Exported) -> list[str]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
-        numbers = (column + 0).tolist()
-        return ["" if number != number else str(number) for number in numbers]
+        # JSON's encoder writes the same shortest digits as repr, several times faster.
+        numbers = to_json((column + 0).tolist(), inf_nan_mode="constants").decode()
+        return numbers[1:-1].replace("NaN", "").split(",") if column.size else []
     cells = column if isinstance(column, Cells) else as_cells(column)
-    return np.array([_safe(text) for text in cells.texts], dtype=object)[cells.codes].tolist()
+    # One look at a whole column of ids or numbers spares a look at each.
+    texts = [*map(_safe, cells.texts)] if _NEEDS_CARE.search("".join(cells.texts)) else cells.texts
+    return np.array(texts, dtype=object)[cells.codes].tolist()
 
 
 def _safe(text: str) -> str:

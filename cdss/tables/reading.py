@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from cdss.schema.patients import Cells
 from cdss.schema.problems import InputError
+from cdss.tables.batches import batches
 from cdss.tables.body import Body
-from cdss.tables.layout import Layout, find_layout
-from cdss.tables.limits import MAX_FILE_BYTES, MAX_ROWS, MEGABYTE, check_columns
+from cdss.tables.layout import find_layout
+from cdss.tables.limits import MAX_FILE_BYTES, MEGABYTE, check_columns
 from cdss.tables.records import Record, Source, is_empty
 from cdss.tables.table import Table, as_cells
 from cdss.tables.text_files import text_source
 from cdss.tables.workbooks import WORKBOOK_SIGNATURES, list_sheets, workbook_source
 
-CHUNK_CELLS = 500_000
 _HEAD_ROWS = 200
 _NOT_TABLES = {
     "a PDF": (b"%PDF",),
@@ -67,15 +67,12 @@ def read_chunks(
     above = filled[layout.body - 1][0] if layout.body else 0
     body = Body(layout, filled[layout.body :], keep_ragged=keep_ragged)
     rows = body.rows(chain((record for record in head if record[0] > above), source.records))
-    for numbers, cells in _batches(rows, layout, name):
-        body.note("Ignored cells beside the table", _stray_rows(numbers, cells, layout))
+    for batch in batches(rows, layout, name):
+        body.note("Ignored cells beside the table", batch.stray_rows)
         yield Table(
             name=name,
-            columns={
-                column: as_cells(map(str.strip, cells[place :: layout.length]))
-                for column, place in layout.places.items()
-            },
-            row_numbers=np.array(numbers, dtype=np.intp),
+            columns=batch.columns(),
+            row_numbers=np.array(batch.row_numbers, dtype=np.intp),
             sheet=source.sheet,
             sheets=source.sheets,
             notes=(*source.notes, *layout.notes, *body.notes),
@@ -132,41 +129,6 @@ def _head(source: Source, name: str) -> list[Record]:
         if n_filled == _HEAD_ROWS:
             break
     return head
-
-
-def _batches(
-    rows: Iterator[Record], layout: Layout, name: str
-) -> Iterator[tuple[list[int], list[str]]]:
-    """Row numbers and all their cells in one list, which is far cheaper than a list per row."""
-    size = max(1, CHUNK_CELLS // layout.length)
-    n_rows = 0
-    # Looking one row ahead means that the footer has been seen before the last batch leaves.
-    following = next(rows, None)
-    if following is None:
-        raise InputError(f"{name} has a header but no rows of data.")
-    while following:
-        numbers, cells = [following[0]], list(following[1])
-        for number, row in islice(rows, size - 1):
-            numbers.append(number)
-            cells += row
-        n_rows += len(numbers)
-        if n_rows > MAX_ROWS:
-            raise InputError(f"{name} has more than {MAX_ROWS:,} rows, the limit. Split it.")
-        following = next(rows, None)
-        yield numbers, cells
-
-
-def _stray_rows(numbers: list[int], cells: list[str], layout: Layout) -> list[int]:
-    """The rows with a value in a column that has no heading and began empty."""
-    unused = set(range(layout.length)).difference(layout.places.values())
-    return sorted(
-        {
-            number
-            for place in unused
-            for number, text in zip(numbers, cells[place :: layout.length], strict=True)
-            if text.strip()
-        }
-    )
 
 
 def _joined(parts: Sequence[Cells]) -> Cells:

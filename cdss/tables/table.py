@@ -100,11 +100,23 @@ def heading_key(heading: str) -> str:
     return key.replace("percent", "") + "%" * ("percent" in key)
 
 
+class Numbering:
+    """Numbers a column's distinct texts in the order in which they appear."""
+
+    def __init__(self) -> None:
+        self._positions: dict[str, int] = defaultdict(count().__next__)
+        self._codes: list[int] = []
+
+    def add(self, texts: Iterable[str]) -> Self:
+        self._codes += map(self._positions.__getitem__, texts)
+        return self
+
+    def cells(self) -> Cells:
+        return Cells(list(self._positions), np.fromiter(self._codes, np.int32, len(self._codes)))
+
+
 def as_cells(texts: Iterable[str]) -> Cells:
-    """Number the distinct texts in the order in which they appear."""
-    positions: dict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(positions.__getitem__, texts), dtype=np.int32)
-    return Cells(list(positions), codes)
+    return Numbering().add(texts).cells()
 
 
 def listing(texts: Iterable[str], *, most: int = 20) -> str:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdss.schema.problems import InputError
-from cdss.tables import reading, text_files
+from cdss.tables import batches, text_files
 from cdss.tables.reading import read_chunks, read_table
 
 CLEAN = "id,name,psa,cancer\n1,Zoë,4.5,yes\n2,Ann,12,no\n3,Bob,,no\n4,Eve,0.8,yes\n"
@@ -140,20 +140,20 @@ def test_missing_file_folder_and_large_file(tmp_path):
 
 
 def test_row_limit(read, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_ROWS", 3)
+    monkeypatch.setattr(batches, "MAX_ROWS", 3)
     with pytest.raises(InputError, match="more than 3 rows"):
         read(CLEAN)
 
 
 def test_chunks_make_the_same_table(read, monkeypatch):
-    monkeypatch.setattr(reading, "CHUNK_CELLS", 8)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 8)
     table = read(CLEAN + "Total,,17.3,\n")
     assert contents(table) == COLUMNS
     assert table.notes[-1] == "Skipped below the table: row 6."
 
 
 def test_memory_does_not_grow_with_the_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "CHUNK_CELLS", 1000)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 1000)
     monkeypatch.setattr(text_files, "_SAMPLE_BYTES", 1000)
     peaks = []
     for n_rows in (3_000, 30_000):

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import cdss
-from cdss.tables import reading
+from cdss.tables import batches
 from tests.tables_for_tests import clinic_table
 
 LIST = """name,Age,PSA (ng/mL),pirads,risk
@@ -41,7 +41,7 @@ def test_a_bad_row_gets_its_problem_and_the_others_their_risk(tmp_path):
 
 def test_the_pieces_in_which_a_list_is_read_do_not_show(tmp_path, monkeypatch):
     whole = scored(tmp_path, LIST, where={"Age": 65})[1]
-    monkeypatch.setattr(reading, "CHUNK_CELLS", 5)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 5)
     assert scored(tmp_path, LIST, where={"Age": 65})[1].equals(whole)
     assert whole.name.tolist()[1:] == ["b", "c", "e"]
 
