@@ -46,6 +46,7 @@ class Familiarity:
         points = np.concatenate([points, np.ones((len(points), 1))], axis=1)
         alone, tried = np.ones(len(points), dtype=bool), 0
         while tried < len(self._known) and (n_alone := np.count_nonzero(alone)):
-            part = self._known[tried : (tried := tried + _DISTANCES_AT_ONCE // n_alone)]
+            part = self._known[tried:][: min(_DISTANCES_AT_ONCE // n_alone, 64 + 8 * tried)]
+            tried += len(part)
             alone[alone] = (part @ points[alone].T).min(axis=0) > reach[alone]
         return alone

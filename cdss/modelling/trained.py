@@ -1,9 +1,9 @@
 """A trained algorithm as a model."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -70,7 +70,7 @@ class TrainedModel(Model):
         return self.fit.pipelines.final.risk(self._values(patients))
 
     def evidence_for(self, patient: Patients) -> Evidence:
-        unknown = self._unknown(patient)
+        unknown = self._unknown(self._values(patient))
         return self._masked_evidence(unknown) if unknown else self.evidence
 
     def interval(self, patient: Patients) -> tuple[float, float] | None:
@@ -81,13 +81,17 @@ class TrainedModel(Model):
 
     def inputs_used(self, patient: Patients) -> tuple[str, ...]:
         # A gap is filled from all the other values, selected or not.
-        has_gap = any(math.isnan(patient[name].item()) for name in self._selected)
-        return self.inputs if has_gap else self._selected
+        if (
+            self._selected == self.inputs
+            or np.isnan(self._values(patient)[0, self._is_selected]).any()
+        ):
+            return self.inputs
+        return self._selected
 
     def findings(self, patient: Patients) -> Sequence[Finding]:
         values = self._values(patient)
         found = estimator_findings(self.fit, values)
-        if unknown := self._unknown(patient):
+        if unknown := self._unknown(values):
             donors = self.fit.cohort.values[self.fit.sample(_DONOR_ROWS)]
             completed = np.vstack([values, np.where(np.isnan(values), donors, values)])
             risks = self.fit.pipelines.final.risk(completed)
@@ -169,8 +173,8 @@ class TrainedModel(Model):
             steps[name] = step if (self._seen[name] % 1).any() else max(1.0, step)
         return steps
 
-    def _unknown(self, patient: Patients) -> tuple[str, ...]:
-        return tuple(name for name in self.inputs if math.isnan(patient[name].item()))
+    def _unknown(self, values: Floats) -> tuple[str, ...]:
+        return tuple(compress(self.inputs, np.isnan(values[0]).tolist()))
 
     def _validate_masked(self, unknown: tuple[str, ...]) -> Evidence:
         rows = self.fit.sample(_MASKED_VALIDATION_ROWS)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal, NamedTuple
 
 DecimalMark = Literal[".", ",", "unsettled"] | None
@@ -59,8 +60,8 @@ def _written(text: str) -> re.Match[str] | None:
 
 def _decimal_mark_of(digits: str) -> str:
     """The decimal mark in digits that can be read only one way, or nothing."""
-    last = max(digits.rfind("."), digits.rfind(","))
-    return digits[last] if last >= 0 and digits.count(digits[last]) == 1 else ""
+    last = "," if digits.rfind(",") > digits.rfind(".") else "."
+    return last if digits.count(last) == 1 else ""
 
 
 def settle_decimal_mark(texts: Iterable[str]) -> DecimalMark:
@@ -109,7 +110,12 @@ def read_number(text: str, decimal: DecimalMark = None) -> Number:
     if not math.isfinite(value) or value > 1e30:
         raise UnreadableError(f"{quote(text)} is too large to be a measurement.")
     negative = sign not in (None, "+") and value != 0
-    return Number(-value if negative else value, float(f"0.5e{power}"), unit or "", bool(bound))
+    return Number(-value if negative else value, _half_digit(power), unit or "", bool(bound))
+
+
+@cache
+def _half_digit(power: int) -> float:
+    return float(f"0.5e{power}")
 
 
 def quote(text: str) -> str:

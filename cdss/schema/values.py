@@ -51,7 +51,7 @@ UNKNOWN = Reading(math.nan)
 def text_key(text: str) -> str:
     """The same text for spellings that differ in case, spacing or encoding, or as 2 and 2.0 do."""
     key = " ".join(normalize("NFKC", text).casefold().split())
-    return match[1] if (match := _WHOLE_WITH_ZEROS.fullmatch(key)) else key
+    return match[1] if key[-1:] == "0" and (match := _WHOLE_WITH_ZEROS.fullmatch(key)) else key
 
 
 def is_unknown(text: str) -> bool:
@@ -74,16 +74,13 @@ def read_value(variable: Variable, text: str, decimal: DecimalMark = None) -> Re
 
 def implausible(variable: Variable, value: float) -> str | None:
     """Why a number cannot be this variable's value, if it cannot."""
-    too_low = value <= 0 if variable.positive else value < _or(variable.minimum, -math.inf)
-    if too_low or value > _or(variable.maximum, math.inf):
+    low, high = variable.minimum, variable.maximum
+    too_low = value <= 0 if variable.positive else low is not None and value < low
+    if too_low or (high is not None and value > high):
         return f"{variable.show(value)} is not plausible. Expected {variable.plausible_range()}."
     if variable.whole and value != int(value):
         return f"{variable.show(value)} is not a whole number. Enter one without decimals."
     return None
-
-
-def _or(bound: float | None, default: float) -> float:
-    return default if bound is None else bound
 
 
 def _number(variable: Variable, text: str, decimal: DecimalMark) -> Reading:

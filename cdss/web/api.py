@@ -3,12 +3,13 @@
 import asyncio
 import math
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic_core import to_json
+from pydantic_core import ValidationError, to_json
 
 from cdss.schema.plain import plain
 from cdss.schema.problems import InputError, Problem
@@ -69,10 +70,17 @@ def add_api(app: FastAPI, services: Services) -> None:
 
     predictor = _Predictor(services)
 
-    @app.post("/api/v1/tasks/{task}/predict", responses=schema.PREDICT_RESPONSES)
-    async def predict(task: str, body: schema.PredictRequest, request: Request) -> Response:
+    # FastAPI's own reading of the body and the path would add a tenth to the time.
+    @app.post(
+        schema.PREDICT, responses=schema.PREDICT_RESPONSES, openapi_extra=schema.predict_inputs()
+    )
+    async def predict(request: Request) -> Response:
         """One patient's risk. A model that is still being trained is waited for, up to a minute."""
-        return await predictor.respond(task, body, request.state.visitor)
+        try:
+            body = schema.PredictRequest.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise _unquoted(error.errors(), depth=0) from None
+        return await predictor.respond(request.path_params["task"], body, request.state.visitor)
 
     @router.get("/health")
     async def health() -> Response:
@@ -111,12 +119,16 @@ def _json(value: object) -> Response:
     return Response(to_json(value, inf_nan_mode="null"), media_type="application/json")
 
 
+def _unquoted(faults: Sequence[Any], *, depth: int) -> InputError:
+    """Pydantic's own report would echo the patient's values. Its places start at ``depth``."""
+    return InputError(
+        Problem(fault["msg"], ".".join(map(str, fault["loc"][depth : depth + 2])) or "body")
+        for fault in faults[:50]
+    )
+
+
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        # Pydantic's own report would echo the patient's values.
-        error = InputError(
-            Problem(fault["msg"], ".".join(map(str, fault["loc"][1:3])) or "body")
-            for fault in error.errors()[:50]
-        )
+        error = _unquoted(error.errors(), depth=1)
     assert isinstance(error, InputError)
     return problem_response(404 if isinstance(error, NotFoundError) else 422, error)

@@ -12,7 +12,7 @@ from cdss.store.store import Store
 from cdss.tables.limits import MAX_COLUMNS
 from cdss.workflows.registry import find_task, task_names
 
-_PREDICT = "/api/v1/tasks/{task}/predict"
+PREDICT = "/api/v1/tasks/{task}/predict"
 
 
 class PredictRequest(BaseModel):
@@ -77,11 +77,16 @@ class Refusal(BaseModel, extra="allow"):
 REFUSAL: dict[str, Any] = {"model": Refusal}
 PREDICT_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": PredictResponse},
-    400: {"description": "The body is not text."},
     404: {**REFUSAL, "description": "No such task or model."},
     422: {**REFUSAL, "description": "A value is unreadable, missing or outside the model's range."},
     503: {**REFUSAL, "description": "The model is still being trained."},
 }
+
+
+def predict_inputs() -> dict[str, Any]:
+    """What the general prediction route takes."""
+    task = {"name": "task", "in": "path", "required": True, "schema": {"type": "string"}}
+    return {"parameters": [task], "requestBody": _body(schema=PredictRequest.model_json_schema())}
 
 
 def with_tasks(generated: Mapping[str, Any], store: Store) -> dict[str, Any]:
@@ -91,18 +96,21 @@ def with_tasks(generated: Mapping[str, Any], store: Store) -> dict[str, Any]:
     schema["security"] = [{}, {"token": []}]
     for name in task_names(store):
         task = find_task(store, name)
-        request = deepcopy(schema["components"]["schemas"]["PredictRequest"])
+        request = PredictRequest.model_json_schema()
         request["properties"]["values"] = _values_schema(task)
-        content = {"schema": request, "example": {"values": dict(task.example)}}
-        schema["paths"][_PREDICT.format(task=name)] = {
+        schema["paths"][PREDICT.format(task=name)] = {
             "post": {
                 "summary": task.title,
                 "operationId": f"predict-{name}",
-                "requestBody": {"required": True, "content": {"application/json": content}},
-                "responses": schema["paths"][_PREDICT]["post"]["responses"],
+                "requestBody": _body(schema=request, example={"values": dict(task.example)}),
+                "responses": schema["paths"][PREDICT]["post"]["responses"],
             }
         }
     return schema
+
+
+def _body(**content: object) -> dict[str, Any]:
+    return {"required": True, "content": {"application/json": content}}
 
 
 def _values_schema(task: Task) -> dict[str, Any]:
