@@ -18,22 +18,23 @@ def call():
 print(call() - call())
 """
 
+# getrusage would report the parent's peak, which a child inherits.
 _MEMORY = """
-import resource, sys
 {code}
-unit = 1 if sys.platform == "darwin" else 1024
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
 """
+
+
+def once(call: Callable[[], object]) -> float:
+    """The wall time of one call."""
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
 
 
 def seconds(call: Callable[[], object], *, repeats: int = 3) -> float:
     """The wall time of the quickest of ``repeats`` calls, which leaves out any compiling."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(once(call) for _ in range(repeats))
 
 
 def compile_seconds(setup: str, statement: str) -> float:

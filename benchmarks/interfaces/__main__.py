@@ -5,14 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.interfaces import batches, served
+from benchmarks.interfaces import api, batches, browser
 from benchmarks.timing import print_table
 from cdss.store.store import current_store
 from cdss.workflows.builtin import build_models
 
 PARTS = {
-    "api": served.api,
-    "browser": served.browser,
+    "api": api.api,
+    "browser": browser.browser,
     "commands": batches.commands,
     "score": batches.scoring,
     "training": batches.training,

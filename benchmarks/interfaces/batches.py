@@ -3,24 +3,24 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import cdss
-from benchmarks.interfaces.rows import Row, duration, verdict, within
+from benchmarks.interfaces.rows import Row, duration, megabytes, verdict, within
+from benchmarks.interfaces.tables import invented_men
 from benchmarks.timing import peak_megabytes, seconds
 
 CDSS = str(Path(sys.executable).with_name("cdss"))
 SIMPLE = ("tree", "forest", "knn", "svm", "logistic", "naive-bayes", "mlp")
 OUTCOME = {"outcome": "cancer", "event": "yes"}
 
-# Runs on one core, so that the time inside the fits can be added up.
-_SHARE_OF_FITS = """
-import time, cdss
+# The second of two calls, and on one core the time inside its fits.
+_SECOND_TRAINING = """
+import time, cdss, joblib
 from cdss.modelling import training
 inside, run = [], training._run
 def timed(*arguments):
@@ -28,46 +28,28 @@ def timed(*arguments):
     result = run(*arguments)
     inside.append(time.perf_counter() - started)
     return result
-training._run = timed
-train = cdss.train
-started = time.perf_counter()
-train({table!r}, outcome="cancer", event="yes", algorithms={keys!r}, report={report!r})
+if joblib.cpu_count() == 1:
+    training._run = timed
+for _ in range(2):
+    inside.clear()
+    started = time.perf_counter()
+    cdss.train(**{given!r})
 print(time.perf_counter() - started, sum(inside))
 """
 
 
-def invented_men(scratch: Path, n: int) -> Path:
-    """A clinic's export, with gaps and with some men outside the equations' ranges."""
-    path = scratch / f"men-{n}.csv"
-    if not path.exists():
-        rng = np.random.default_rng(n)
-        psa, volume = rng.lognormal(1.9, 0.7, n), rng.lognormal(3.9, 0.4, n)
-        pirads = rng.integers(1, 6, n)
-        log_odds = 1.2 * np.log(psa / volume) + 0.8 * pirads - 1.2
-        table = {
-            "patient_id": np.arange(n) + 10**6,
-            "age": rng.integers(45, 85, n),
-            "psa": psa.round(2),
-            "volume": np.where(rng.random(n) < 0.1, np.nan, volume.round(1)),
-            "dre": rng.choice(["normal", "abnormal", ""], n),
-            "family_history": rng.choice(["no", "yes"], n),
-            "pirads": pirads,
-            "cancer": np.where(rng.logistic(size=n) < log_odds, "yes", "no"),
-        }
-        pd.DataFrame(table).to_csv(path, index=False)
-    return path
+def _run(*words: object, cores: int = 0) -> bytes:
+    confine = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[: cores or None])
+    command = list(map(str, words))
+    return subprocess.check_output(command, stderr=subprocess.DEVNULL, preexec_fn=confine)
 
 
 def _command(*words: object, cores: int = 0, repeats: int = 1) -> float:
-    allowed = sorted(os.sched_getaffinity(0))[: cores or None]
-    confine = partial(os.sched_setaffinity, 0, allowed)
-    run = partial(subprocess.run, list(map(str, words)), stdout=subprocess.DEVNULL, check=True)
-    return seconds(partial(run, preexec_fn=confine), repeats=repeats)
+    return seconds(partial(_run, *words, cores=cores), repeats=repeats)
 
 
-def _train(table: Path, scratch: Path, *more: object, cores: int = 0) -> float:
-    options = [f"--algorithm={key}" for key in SIMPLE] + ["--report", scratch / "report.html"]
-    return _command(CDSS, "train", table, *options, *more, cores=cores)
+def _flags(options: Mapping[str, str]) -> list[str]:
+    return [f"--{name}={value}" for name, value in options.items()]
 
 
 def commands(scratch: Path) -> Iterator[Row]:
@@ -103,51 +85,61 @@ def scoring(scratch: Path) -> Iterator[Row]:
         peak_megabytes(f"import cdss; cdss.score('biopsy-risk', {str(path)!r}, {str(output)!r})")
         for path in (invented_men(scratch, 2_000_000), invented_men(scratch, 400_000))
     )
-    what, target = (
-        "Its peak memory, 2,000,000 rows; 400,000",
-        f"flat: {verdict(large < 1.2 * small)}",
-    )
-    yield what, f"{large:.0f} MB", f"{small:.0f} MB", f"{large / small:.2f}×", target
+    yield within("Its peak memory, 2,000,000 rows; 400,000", large, small, 1.2, written=megabytes)
 
 
 def training(scratch: Path) -> Iterator[Row]:
-    for n in (1500, 15_000):
-        table = invented_men(scratch, n)
-        two, one = (
-            _train(table, scratch, "--outcome=cancer", "--event=yes", cores=c) for c in (2, 1)
-        )
-        what = f"`cdss train`, seven simple classifiers with report, {n:,} rows: two cores; one"
-        target = f"at least 1.6× faster: {verdict(one >= 1.6 * two)}"
-        yield what, duration(two), duration(one), f"{one / two:.2f}× faster", target
-        code = _SHARE_OF_FITS.format(table=str(table), keys=SIMPLE, report=str(scratch / "r.html"))
-        printed = subprocess.check_output(
-            [sys.executable, "-c", code], env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
-        )
-        yield within(
-            "The same in Python on one core; its fits alone", *map(float, printed.split()), 1.2
-        )
+    cases = [
+        (f"{name}, {n:,} rows", invented_men(scratch, n), keys, OUTCOME)
+        for name, keys in (("seven simple classifiers", SIMPLE), ("`auto`", ("auto",)))
+        for n in (1500, 15_000)
+    ]
     if shared := os.environ.get("CDSS_SHARED_DIR"):
-        took = _train(
-            Path(shared, "cohorts", "picai.csv"), scratch, "--outcome=case_csPCa", "--event=YES"
+        picai, outcome = (
+            Path(shared, "cohorts", "picai.csv"),
+            {"outcome": "case_csPCa", "event": "YES"},
         )
-        yield (
-            "The same command on PI-CAI",
-            duration(took),
-            "",
-            "",
-            f"under 20 s: {verdict(took < 20)}",
-        )
+        cases.append(("seven simple classifiers, PI-CAI", picai, SIMPLE, outcome))
+    report = str(scratch / "report.html")
+    for name, table, keys, outcome in cases:
+        options = [f"--algorithm={key}" for key in keys] + _flags(outcome) + ["--report", report]
+        train = partial(_command, CDSS, "train", table, *options)
+        two, one = np.min([[train(cores=2), train(cores=1)] for _ in range(2)], axis=0)
+        yield _speed_up(f"`cdss train` with report, {name}: two cores; one", two, one)
+        given = {"table": str(table), "algorithms": keys, "report": report, **outcome}
+        call = partial(_run, sys.executable, "-c", _SECOND_TRAINING.format(given=given))
+        (two, _), (one, fits) = (map(float, call(cores=cores).split()) for cores in (2, 1))
+        yield _speed_up("The same in Python, once the libraries are loaded", two, one)
+        yield within("That on one core; its fits alone", one, fits, 1.2)
+
+
+def _speed_up(what: str, two: float, one: float) -> Row:
+    target = f"at least 1.6× faster: {verdict(one >= 1.6 * two)}"
+    return what, duration(two), duration(one), f"{one / two:.2f}× faster", target
 
 
 def scaling(scratch: Path) -> Iterator[Row]:
-    features = {
-        "inspect": partial(cdss.inspect, **OUTCOME),
-        "validate": partial(cdss.validate, "biopsy-risk", **OUTCOME),
-        "train`, `logistic": partial(cdss.train, algorithms=["logistic"], **OUTCOME),
-        "rank": partial(cdss.rank, **OUTCOME),
-    }
-    for name, feature in features.items():
-        small, large = (
-            seconds(partial(feature, invented_men(scratch, n)), repeats=2) for n in (5000, 50_000)
-        )
-        yield within(f"`cdss.{name}`, 50,000 rows; 5,000", large, small, 12)
+    """Time may grow a little faster than the rows, as sorting does."""
+    output = str(scratch / "scored.csv")
+    features = (
+        ("inspect", [], OUTCOME),
+        ("score", ["biopsy-risk"], {"output": output}),
+        ("validate", ["biopsy-risk"], OUTCOME),
+        ("train", [], OUTCOME),
+        ("rank", [], OUTCOME),
+    )
+    for name, task, options in features:
+        figures = []
+        for n in (50_000, 5000):
+            given = [*task, str(invented_men(scratch, n))]
+            figures.append(
+                (
+                    _command(CDSS, name, *given, *_flags(options), repeats=2),
+                    seconds(partial(getattr(cdss, name), *given, **options), repeats=2),
+                    peak_megabytes(f"import cdss; cdss.{name}(*{given}, **{options})"),
+                )
+            )
+        command, call, memory = zip(*figures, strict=True)
+        yield within(f"`cdss {name}`, 50,000 rows; 5,000", *command, 12)
+        yield within(f"`cdss.{name}` in Python; the same", *call, 12)
+        yield within("Its peak memory", *memory, 10, written=megabytes)

@@ -1,5 +1,7 @@
 """One line of the table."""
 
+from collections.abc import Callable
+
 Row = tuple[str, str, str, str, str]
 
 
@@ -7,11 +9,22 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
 
 
-def within(what: str, ours: float, baseline: float, limit: float | None) -> Row:
-    """Two durations, of which ours may be ``limit`` times the baseline's."""
+def megabytes(size: float) -> str:
+    return f"{size:.0f} MB"
+
+
+def within(
+    what: str,
+    ours: float,
+    baseline: float,
+    limit: float | None,
+    *,
+    written: Callable[[float], str] = duration,
+) -> Row:
+    """Two measurements, of which ours may be ``limit`` times the baseline's."""
     ratio = ours / baseline
     target = "" if limit is None else f"at most {limit:g}×: {verdict(ratio <= limit)}"
-    return what, duration(ours), duration(baseline), f"{ratio:.2f}×", target
+    return what, written(ours), written(baseline), f"{ratio:.2f}×", target
 
 
 def verdict(met: bool) -> str:
