@@ -135,7 +135,7 @@ def prepare_dataset(
         patients={name: parsed.patients[name] for name in final.by_name},
         row_numbers=row_numbers,
         columns={name: c for name, c in question.columns.items() if name in final.by_name},
-        subgroups=screening.subgroups(reserved),
+        subgroups=screening.subgroups(parsed.patients, reserved),
         audit=audit,
     )
 

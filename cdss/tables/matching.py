@@ -14,6 +14,18 @@ from cdss.tables.table import Table, heading_key, listing
 _BRACKETED = re.compile(r"(.*\S)\s*[(\[]\s*([^()\[\]]+?)\s*[)\]]")
 _SCALE = re.compile(r"[0-9]+\s*[-–]\s*[0-9]+|n")
 _CHOICES = re.compile(r"[^/=]+(?:/[^/=]+)+")
+_WORD = re.compile(r"[a-z]+")
+_SHORTHAND = {
+    "bx": "biopsy",
+    "clin": "clinical",
+    "dx": "diagnosis",
+    "fhx": "family history",
+    "hx": "history",
+    "neg": "negative",
+    "pos": "positive",
+    "prev": "previous",
+    "vol": "volume",
+}
 
 
 def match_columns(
@@ -66,6 +78,10 @@ def _keys(variable: Variable) -> dict[str, int]:
     return keys | dict.fromkeys(map(heading_key, own), 0)
 
 
+def _spelled_out(heading: str) -> str:
+    return _WORD.sub(lambda word: _SHORTHAND.get(word[0], word[0]), heading.casefold())
+
+
 def _fits(variables: list[Variable], headings: Mapping[str, str]) -> dict[str, list[str]]:
     """The columns that fit each variable best."""
     by_key: dict[str, list[tuple[Variable, int]]] = {}
@@ -73,13 +89,19 @@ def _fits(variables: list[Variable], headings: Mapping[str, str]) -> dict[str, l
         for key, rank in _keys(variable).items():
             by_key.setdefault(key, []).append((variable, rank))
     labelled = {variable.label: variable for variable in variables}
-    ranked: dict[str, dict[int, list[str]]] = {}
-    for column, heading in headings.items():
+
+    def fitting(heading: str) -> list[tuple[Variable, int]]:
         base, bracket = split_heading(heading)
-        found = by_key.get(heading_key(column if column in labelled else heading)) or [
+        return by_key.get(heading_key(heading)) or [
             (variable, rank)
             for variable, rank in by_key.get(heading_key(base), [])
             if _bracket_suits(variable, bracket)
+        ]
+
+    ranked: dict[str, dict[int, list[str]]] = {}
+    for column, heading in headings.items():
+        found = fitting(column if column in labelled else heading) or [
+            (variable, rank + 2) for variable, rank in fitting(_spelled_out(heading))
         ]
         if len(found) > 1 and column in labelled:
             # Punctuation alone may tell two variables apart, as in CD4+ and CD4-.
@@ -101,7 +123,8 @@ def _other_units(variables: list[Variable], columns: list[str]) -> list[Problem]
     problems = []
     for column in columns:
         base, bracket = split_heading(column)
-        if bracket and (variable := by_key.get(heading_key(base))):
+        variable = by_key.get(heading_key(base)) or by_key.get(heading_key(_spelled_out(base)))
+        if bracket and variable:
             message = (
                 f"The column {quote(column)} says {quote(bracket)}, but {variable.name} is in "
                 f"{variable.unit}. Convert it and correct the heading; or, if it is in "

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cdss.schema.audit import ColumnUse, Leak
 from cdss.schema.derivations import Column
 from cdss.schema.patients import Cells, Patients
+from cdss.schema.variable import Variable
 from cdss.tables.column_types import MOST_LEVELS, as_number
 from cdss.tables.column_values import Values, natural_order
 from cdss.tables.leaks import Suspicion, suspect
@@ -76,9 +77,13 @@ class Screening:
             else:
                 yield ColumnUse(column, "ignore", column_type, None, self._why_not(column, name))
 
-    def subgroups(self, reserved: Collection[str]) -> dict[str, Cells]:
+    def subgroups(self, patients: Patients, reserved: Collection[str]) -> dict[str, Cells]:
+        """A variable's column is divided by what its cells mean, however they are spelled."""
+        task, variables = self.question.task, {c: n for n, c in self.question.columns.items()}
         return {
-            column: _subgroup(p.values)
+            column: _by_meaning(task[name], patients[name])
+            if task.name and (name := variables.get(column))
+            else _by_text(p.values)
             for column, p in self.proposals.items()
             if p.values.n_distinct in _SUBGROUP_SIZES
             and p.role == "predictor"
@@ -135,7 +140,12 @@ def _codes(values: Values) -> tuple[Column, bool]:
     return np.where(values.codes < 0, np.nan, values.codes), False
 
 
-def _subgroup(values: Values) -> Cells:
+def _by_meaning(variable: Variable, values: Column) -> Cells:
+    distinct, codes = np.unique(values, return_inverse=True)
+    return Cells([variable.show(value) for value in distinct], codes)
+
+
+def _by_text(values: Values) -> Cells:
     texts = sorted(values.shown, key=natural_order)
     positions = np.array([*map(texts.index, values.shown), len(texts)])
     unknown = ["unknown"] * bool(np.any(values.codes < 0))

@@ -38,7 +38,12 @@ BIOPSY_RISK = Task(
         PSA,
         VOLUME,
         DRE,
-        Variable(name="prior_negative_biopsy", label="Earlier negative biopsy", kind="flag"),
+        Variable(
+            name="prior_negative_biopsy",
+            label="Earlier negative biopsy",
+            kind="flag",
+            aliases=("previous_negative_biopsy",),
+        ),
         Variable(
             name="family_history",
             label="Prostate cancer in father, brother or son",

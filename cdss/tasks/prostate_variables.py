@@ -44,7 +44,7 @@ DRE = Variable(
     kind="flag",
     levels=("normal", "abnormal"),
     spellings={
-        **dict.fromkeys(("negative", "neg", "-"), "normal"),
+        **dict.fromkeys(("negative", "neg", "-", "benign"), "normal"),
         **dict.fromkeys(("positive", "pos", "+", "suspicious"), "abnormal"),
     },
     aliases=("dre_abnormal", "abnormal_dre", "digital_rectal_exam"),

@@ -51,6 +51,12 @@ def test_a_new_question_is_declared_from_its_columns(men, prepare, table_of):
     assert json.loads(json.dumps(asdict(dataset.audit)))["sample_size"]["parameters"] == 7
 
 
+def test_a_subgroup_holds_every_spelling_of_its_level(men, prepare):
+    exams = ["normal", "Benign", "suspicious", "+", "Normal", "-"] * 20
+    cells = prepare({**men, "DRE": exams}, task="biopsy-risk").subgroups["DRE"]
+    assert (cells.texts, np.bincount(cells.codes).tolist()) == (["normal", "abnormal"], [80, 40])
+
+
 def test_respelling_the_outcome_changes_nothing(men, prepare):
     respelt = {**men, "cancer": ["TRUE", "0", "N", "1.0", "no", "false"] * 20}
     assert prepare(respelt).cohort.outcome.tolist() == [True, False, False] * 40

@@ -30,10 +30,19 @@ def match(tmp_path):
         ("DRE (0/1)", "dre"),
         ("PI-RADS (1-5)", "pirads"),
         ("DRE (1=normal)", None),
+        ("Age at Bx", "age"),
+        ("Prostate Vol (cc)", "volume"),
+        ("FHx", "family_history"),
+        ("Prev neg Bx", "prior_negative_biopsy"),
+        ("Prev Bx", None),
     ],
 )
 def test_headings_find_their_variable(match, heading, variable):
     assert match("x", heading) == ({variable: heading} if variable else {})
+
+
+def test_a_heading_in_full_beats_one_in_shorthand(match):
+    assert match("Vol", "Gland volume") == {"volume": "Gland volume"}
 
 
 def test_another_unit_is_never_read_silently(match):
