@@ -16,7 +16,7 @@ def encoded_width(n_levels: Sequence[int], diet: Diet) -> int:
     return len(n_levels) if diet == "native" else sum(n if n > 2 else 1 for n in n_levels)
 
 
-class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Prepare variables for one diet. ``n_levels`` gives each one's levels, 0 for a number.
 
     A category of more than two levels becomes one indicator column per level, and a gap is filled

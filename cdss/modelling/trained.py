@@ -123,6 +123,14 @@ class TrainedModel(Model):
             _SYNTHETIC: np.full(len(values), self.fit.cohort.synthetic),
         }
 
+    def alternatives(self, name: str, value: float) -> Sequence[float]:
+        """A number is never tried farther from the training rows than the patient's own."""
+        tried, seen = super().alternatives(name, value), self._seen[name]
+        if self.task[name].levels or not seen.size:
+            return tried
+        within = np.clip(tried, min(seen[0], value), max(seen[-1], value)).tolist()
+        return [new for new in within if new != value]
+
     def _beyond(self, values: Floats) -> Flags:
         """Which values lie outside the training rows' range, or are a level that none has."""
         low, high, unseen_levels = self._extent

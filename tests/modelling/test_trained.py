@@ -109,6 +109,12 @@ def test_what_ifs_keep_to_plausible_and_whole_values_and_skip_an_unknown_number(
     assert tried["smoker"] == [0, 1]
 
 
+def test_a_what_if_is_not_extrapolated(model, patient):
+    lowest = np.nanmin(model.fit.cohort.patients["marker"])
+    changes = what_ifs(model, patient(marker=lowest + 0.01))
+    assert min(change.value for change in changes if change.variable == "marker") == lowest
+
+
 def test_importance_puts_the_cause_first_and_noise_near_zero(model):
     losses = permutation_importance(model.fit)
     assert next(iter(losses)) == "marker"
