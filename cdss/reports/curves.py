@@ -124,10 +124,14 @@ def _rates(cut: Cut) -> str:
 
 def importance_figure(losses: Mapping[str, Estimate]) -> Any:
     """``losses`` has, by label, the AUC lost when that input is shuffled."""
+    # Rows are numbered, as two long labels may begin alike.
+    rows, labels = list(range(len(losses))), [plot_text(label, longest=26) for label in losses]
     figure = new_figure(x="AUC lost when shuffled", y="", height=140 + 28 * len(losses))
     figure.add_scatter(
         x=[loss.value for loss in losses.values()],
-        y=[plot_text(label[:40]) for label in losses],
+        y=rows,
+        hovertext=list(map(plot_text, losses)),
+        hoverinfo="text+x",
         mode="markers",
         marker={"color": COLOURS[0], "size": 9},
         error_x={
@@ -135,7 +139,7 @@ def importance_figure(losses: Mapping[str, Estimate]) -> Any:
             "arrayminus": [loss.value - loss.low for loss in losses.values()],
         },
     )
-    return figure.update_layout(yaxis={"autorange": "reversed", "type": "category"})
+    return figure.update_yaxes(autorange="reversed", tickvals=rows, ticktext=labels, zeroline=False)
 
 
 def evolution_figure(curves: Mapping[str, Sequence[tuple[int, float]]]) -> Any:

@@ -61,6 +61,7 @@ class Document:
         return render("document.html", document=self, plotly=get_plotlyjs() if has_chart else "")
 
 
-def plot_text(text: str) -> str:
+def plot_text(text: str, *, longest: int = 200) -> str:
     """Keep text literal in a Plotly label, which would otherwise interpret tags and ``%{}``."""
+    text = text if len(text) <= longest else text[: longest - 1] + "…"
     return escape(text, quote=False).replace("%{", "%&#123;")

@@ -125,7 +125,7 @@ def _heat_map(group: FactorGroup) -> Chart:
     chart.add_heatmap(
         z=ranking.ranks[:, columns].T.round(1),
         x=[ranker.label + " *" * (not ranker.vote) for ranker in ranking.rankers],
-        y=[plot_text(f"{_shortened(f.name)} · {f.place.value:.0f}") for f in shown],
+        y=[f"{plot_text(f.name, longest=_LONGEST_LABEL)} · {f.place.value:.0f}" for f in shown],
         customdata=ranking.rank_spread[:, columns].T.round(1),
         hovertemplate="%{y}<br>%{x}: mean rank %{z}, SD %{customdata}<extra></extra>",
         texttemplate="%{z:.0f}",
@@ -136,13 +136,9 @@ def _heat_map(group: FactorGroup) -> Chart:
     )
     chart.update_yaxes(autorange="reversed", dtick=1, showgrid=False)
     chart.update_xaxes(side="top", tickangle=-90, dtick=1, showgrid=False)
-    caption = "Each ranker's mean rank over the subsets. Darker is stronger."
+    caption = "Each ranker's mean rank over the subsets. Rank 1 is the strongest."
     blind = any(not ranker.vote for ranker in ranking.rankers)
     return Chart(chart, caption + " * Never sees the outcome, and has no vote." * blind)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
 
 
 def _map(group: FactorGroup) -> list[Chart]:

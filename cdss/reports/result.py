@@ -12,6 +12,7 @@ from cdss.reports.wording import (
     sentence,
     share,
     threshold_percent,
+    unbroken,
 )
 from cdss.schema.evidence import HEADLINE_THRESHOLD, Cut, Evidence
 from cdss.schema.findings import RuleFlags
@@ -161,7 +162,7 @@ def _what_ifs(result: Prediction) -> Section:
         variable = result.task[name]
         now = variable.show(result.values[name]) if name in result.values else "unknown"
         tried = (f"{variable.show(c.value)} → {risk_percent(c.risk)}" for c in changes[name][:8])
-        rows.append((variable.label, now, "; ".join(tried)))
+        rows.append((variable.label, now, "; ".join(map(unbroken, tried))))
     note = "One input changes while the others are held. These are what-ifs, not causes."
     return Section(
         "What moves this result", [Grid(("Input", "Now", "If instead"), rows), Text(note)]

@@ -54,3 +54,8 @@ def figure(estimate: Estimate, digits: int = 3, *, signed: bool = False) -> str:
 def sentence(text: str) -> str:
     """Text with a capital first letter, and the rest untouched."""
     return text[:1].upper() + text[1:]
+
+
+def unbroken(text: str) -> str:
+    """Keep a few words on one line."""
+    return text.replace(" ", "\N{NO-BREAK SPACE}") if len(text) <= 20 else text

@@ -1,5 +1,6 @@
 """How every Gradio event reaches the server: privately, and with its role checked."""
 
+import re
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from functools import partial
 from html import escape
@@ -19,6 +20,7 @@ from cdss.workflows.loading import NotReadyError
 Values = dict[Any, Any]
 """By component: the values that an event brings, or the updates that it returns."""
 
+_OPTION_HINT = re.compile(r' \(--[a-z-]+(?: "[^"]*"| [^()\s]+)?\)')
 _MOST_PROBLEMS = 20
 
 
@@ -101,7 +103,9 @@ def user_error(error: Exception) -> InputError:
 
 
 def problems_html(error: InputError) -> str:
-    texts = [Text(str(problem), warning=True) for problem in error.problems[:_MOST_PROBLEMS]]
+    """A message's hints at command-line options mean nothing on the page."""
+    messages = (_OPTION_HINT.sub("", str(problem)) for problem in error.problems[:_MOST_PROBLEMS])
+    texts = [Text(message, warning=True) for message in messages]
     return sections_html([Section("", texts)])
 
 

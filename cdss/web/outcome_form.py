@@ -76,7 +76,9 @@ class OutcomeForm:
     def __init__(self, form: TableForm) -> None:
         self._form = form
         with gr.Row():
-            self.outcome = gr.Dropdown(label="Outcome column", interactive=True)
+            self.outcome = gr.Dropdown(
+                label="Outcome column", info="What was found in the end", interactive=True
+            )
             self.patient_id = gr.Dropdown(
                 label="Patient id column",
                 info="All rows of one patient stay in one fold",

@@ -84,6 +84,16 @@ def test_a_result_never_outlives_an_edit_even_in_mid_request(page):
     assert shown_risk(page, "biopsy-risk") > first
 
 
+def test_a_lost_server_is_named_and_leaves_no_old_result(page):
+    fill(page, Age="65", PSA="6")
+    press(page, "Calculate")
+    shown_risk(page, "biopsy-risk")
+    page.route("**/answers", lambda route: route.abort())
+    press(page, "Calculate")
+    expect(shown(page, "The server did not answer")).to_be_visible()
+    expect(result(page, "biopsy-risk")).to_have_count(0)
+
+
 def test_a_low_psa_is_offered_pcptrc(page):
     fill(page, Age="65", PSA="1.2")
     tick(page, "African ancestry", re.compile(r"^\s*no\s*$"))

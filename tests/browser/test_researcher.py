@@ -118,6 +118,17 @@ def test_a_workbook_becomes_a_new_question_with_its_own_form(page, tmp_path):
     expected = cdss.predict("ward", {"marker": 7, "age": 60, "smoker": "current"}).risk
     assert shown_risk(page, "ward") == expected
 
+    # Another question's promotion must not take the form from under the physician.
+    other = cdss.train(table, name="later", outcome="relapse", event="yes", algorithms=["tree"])
+    cdss.promote_model(other.models[0].id)
+    open_tab(page, "Breast")
+    open_tab(page, "Local questions")
+    field(page, re.compile("^Question$")).click()
+    expect(page.get_by_role("option", name="later")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(field(page, re.compile("^Question$"))).to_have_value("ward")
+    expect(field(page, "marker")).to_have_value("7")
+
 
 def test_a_search_shows_its_curve_and_can_be_cancelled(page, tmp_path):
     clinic_table(3000).to_csv(tmp_path / "slow.csv", index=False)

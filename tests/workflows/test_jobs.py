@@ -5,10 +5,13 @@ import sys
 
 import pytest
 
+import cdss
 from cdss.schema.problems import InputError
+from cdss.workflows import children
 from cdss.workflows.jobs import Job
 from cdss.workflows.progress import Progress
 from tests.serving import ROOT, wait_until
+from tests.tables_for_tests import clinic_table
 
 START_A_JOB = """
 from tests.workflows.test_jobs import *
@@ -66,6 +69,24 @@ def test_a_job_ends_with_a_killed_server():
         assert not have_ended(processes)
         server.kill()
     wait_until(lambda: have_ended(processes))
+
+
+def test_an_expected_job_runs_in_the_waiting_child_and_gives_the_usual_result(tmp_path):
+    clinic_table().to_csv(table := tmp_path / "ward.csv", index=False)
+    options = {"outcome": "relapse", "event": "yes", "algorithms": ["forest"]}
+    children.expect("train")
+    waiting = children._waiting["train"]
+    forked = Job("train", table, **options).result().models[0].risk
+    wait_until(lambda: waiting.poll() is not None, seconds=10)
+    assert (forked == cdss.train(table, **options).models[0].risk).all()
+
+
+def test_a_child_that_nobody_needs_ends(monkeypatch):
+    monkeypatch.setattr(children, "_WAITS_SECONDS", 0.2)
+    children.expect("score")
+    waiting = children._waiting["score"]
+    assert waiting.wait(timeout=60) == 0
+    assert "score" not in children._waiting
 
 
 def test_a_fault_in_the_child_is_logged_without_its_values(capfd):
