@@ -58,7 +58,7 @@ class AuditForm:
 
         outputs = [self._audit, self.put_back, revealed]
         self._form.follow(start_afresh, outputs)
-        edits = [control.input for control in (*controls, self.put_back)]
+        edits = [*(control.change for control in controls), self.put_back.input]
         in_browser(edits, "() => ''", [], [self._audit])
         on(
             self._button.click,

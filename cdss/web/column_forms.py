@@ -58,7 +58,7 @@ class MappingForm:
                     interactive=True,
                 )
                 correct = partial(self._correct, variable.name, menu)
-                on(menu.select, correct, [menu, self.chosen], [self.chosen])
+                on(menu.change, correct, [menu, self.chosen], [self.chosen])
 
     def _correct(self, name: str, menu: gr.Dropdown, values: Values, visitor: Visitor) -> Values:
         return {self.chosen: {**values[self.chosen], name: values[menu] or ""}}

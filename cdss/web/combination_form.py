@@ -8,7 +8,7 @@ from cdss.reports.card import sections_html
 from cdss.reports.document import Section
 from cdss.schema.problems import InputError
 from cdss.web.access import Visitor
-from cdss.web.handlers import Values, message_box, on
+from cdss.web.handlers import Values, message_box, on, picked
 from cdss.web.outcome_form import NO_COLUMN
 from cdss.web.private_files import LIFETIME_SECONDS
 
@@ -30,7 +30,7 @@ class CombinationForm:
         self._answer = message_box()
         self.outputs = [self.state, self._group, *self._menus, self._answer]
         inputs = [self.state, self._group]
-        on(self._group.select, self._group_chosen, inputs, self._menus, message=self._answer)
+        on(picked(self._group), self._group_chosen, inputs, self._menus, message=self._answer)
         on(
             [menu.change for menu in self._menus],
             self._combine,

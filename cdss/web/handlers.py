@@ -90,6 +90,19 @@ def in_browser(triggers: Any, script: str, inputs: Sequence[Any], outputs: Seque
     )
 
 
+def picked(menu: gr.Dropdown) -> Any:
+    """The trigger of a user's choosing another option.
+
+    Gradio's ``select`` misses the keyboard, its ``input`` also fires on merely leaving the menu,
+    and its ``change`` also when we set the value.
+    """
+    before, picks = gr.Textbox(visible=False), gr.Number(0, visible=False)
+    in_browser(menu.focus, "(value) => String(value)", [menu], [before])
+    count = "(value, before, picks) => [String(value), picks + (String(value) !== before)]"
+    in_browser(menu.input, count, [menu, before, picks], [before, picks])
+    return picks.change
+
+
 def _listener(triggers: Any) -> Any:
     """``gr.on`` takes several triggers, but not an event's ``then``."""
     return partial(gr.on, triggers) if isinstance(triggers, list) else triggers

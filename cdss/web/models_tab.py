@@ -50,7 +50,7 @@ class ModelsTab:
                     self._history = html()
         listed = [self._local, self._shipped, self._history, self._picker]
         listing = on([self.tab.select, self.changed.sent], self._list, [self._picker], listed)
-        for moment in (self._picker.select, listing.then):
+        for moment in (self._picker.input, listing.then):
             on(moment, self._show, [self._picker], [], message=self._details)
 
     def _add_details(self) -> None:

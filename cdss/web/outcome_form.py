@@ -10,7 +10,7 @@ from cdss.schema.problems import InputError
 from cdss.tables.roles import outcome_values
 from cdss.tables.table import Table
 from cdss.web.access import Visitor
-from cdss.web.handlers import Values, message_box, on
+from cdss.web.handlers import Values, message_box, on, picked
 from cdss.web.table_form import TableForm
 
 NO_COLUMN = ("(none)", "")
@@ -39,7 +39,7 @@ class RowFilter:
         self.inputs = [self._column, self._values]
         form.follow(self._reset, self.inputs)
         on(
-            self._column.select,
+            picked(self._column),
             self._list,
             [form.state, self._column],
             [self._values],
@@ -96,7 +96,7 @@ class OutcomeForm:
         message = message_box()
         groups = list(self._assigned.values())
         form.follow(self._reset, [self.outcome, self.patient_id, *groups])
-        on(self.outcome.select, self._list, [form.state, self.outcome], groups, message=message)
+        on(picked(self.outcome), self._list, [form.state, self.outcome], groups, message=message)
         self._filter = RowFilter(form)
         self.controls = [self.outcome, self.patient_id, *groups, *self._filter.inputs]
         self.inputs = [form.state, *self.controls]

@@ -15,7 +15,7 @@ from cdss.tables.reading import read_table, sheet_names
 from cdss.tables.roles import describe_columns
 from cdss.tables.table import Table
 from cdss.web.access import Visitor
-from cdss.web.handlers import Values, html, message_box, on, problems_html
+from cdss.web.handlers import Values, html, message_box, on, picked, problems_html
 from cdss.web.private_files import LIFETIME_SECONDS
 from cdss.web.services import Services
 from cdss.workflows.children import expect
@@ -39,6 +39,7 @@ class TableForm:
         limit = f"CSV, TSV, xlsx or ARFF, up to {MAX_FILE_BYTES // MEGABYTE} MB"
         self._upload = gr.File(label=f"{label}: {limit}", height=130)
         self._sheet = gr.Dropdown(label="Sheet", visible=False, interactive=True)
+        self._sheet_picked = picked(self._sheet)
         self._message = message_box()
         self._preview = html(elem_classes="preview")
         self._workbook = gr.State("")
@@ -78,7 +79,7 @@ class TableForm:
             **options,
         )
         inputs = [self._sheet, self._workbook, *self._inputs]
-        on(self._sheet.select, self._sheet_chosen, inputs, self.outputs, **options)
+        on(self._sheet_picked, self._sheet_chosen, inputs, self.outputs, **options)
 
     def table(self, values: Values) -> Table:
         """The table, in an event that has ``state`` among its inputs."""

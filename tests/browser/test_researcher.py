@@ -130,6 +130,37 @@ def test_a_workbook_becomes_a_new_question_with_its_own_form(page, tmp_path):
     expect(field(page, "marker")).to_have_value("7")
 
 
+def test_the_keyboard_alone_picks_a_sheet_an_outcome_and_a_column(page, tmp_path):
+    def type_choice(label, option):
+        field(page, label).focus()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(option, delay=20)
+        page.keyboard.press("Enter")
+
+    men = clinic_table().rename(columns={"marker": "blood test"})
+    with pd.ExcelWriter(tmp_path / "men.xlsx") as book:
+        men[:40].to_excel(book, sheet_name="pilot", index=False)
+        men.to_excel(book, sheet_name="main", index=False)
+    open_tab(page, "Retrain")
+    choose(page, "Question to train for", "biopsy-risk")
+    upload(page, tmp_path / "men.xlsx")
+    type_choice("Sheet", "main")
+    expect(shown(page, f"sheet main: {len(men)} rows")).to_be_visible()
+    type_choice("Outcome column", "relapse")
+    event = page.get_by_role("checkbox", name=starting("yes")).filter(visible=True)
+    event.press("Space")
+    with page.expect_response("**/run/predict*"):
+        type_choice(re.compile("^Column for PSA$"), "blood test")
+    page.get_by_role("button", name="Confirm and audit").press("Enter")
+    expect(shown(page, "It is read as psa.")).to_be_visible()
+
+    # Passing through a menu is no choice.
+    field(page, "Outcome column").press("Tab")
+    page.wait_for_timeout(500)
+    expect(event).to_be_checked()
+    expect(shown(page, "It is read as psa.")).to_be_visible()
+
+
 def test_a_search_shows_its_curve_and_can_be_cancelled(page, tmp_path):
     clinic_table(3000).to_csv(tmp_path / "slow.csv", index=False)
     open_tab(page, "Retrain")
