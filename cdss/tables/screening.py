@@ -82,7 +82,7 @@ class Screening:
         task, variables = self.question.task, {c: n for n, c in self.question.columns.items()}
         return {
             column: _by_meaning(task[name], patients[name])
-            if task.name and (name := variables.get(column))
+            if (name := variables.get(column))
             else _by_text(p.values)
             for column, p in self.proposals.items()
             if p.values.n_distinct in _SUBGROUP_SIZES
