@@ -7,9 +7,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 
 from cdss.algorithms.panel import presets
+from cdss.algorithms.parallel import delayed
 from cdss.algorithms.ranking.selector import TopFactors
 from cdss.algorithms.ranking.subsets import sample_classes
 from cdss.algorithms.rebalancing import rebalance, with_costs

@@ -1,6 +1,7 @@
 """Where joblib runs the folds, searches and subsets: on this machine's cores, or on a cluster."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
@@ -65,5 +66,6 @@ def on_cluster(scheduler: str) -> Iterator[None]:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, parallel_config(backend="dask"):
+    with client, parallel_config(backend="dask"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # The rows have to travel.
         yield

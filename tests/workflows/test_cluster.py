@@ -1,10 +1,16 @@
+import json
 import os
 import signal
 
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_info, threadpool_limits
+from typer.testing import CliRunner
 
 import cdss
+from cdss.algorithms.parallel import delayed
+from cdss.cli.main import app
+from cdss.studies.catalogue import STUDIES
 from cdss.workflows.progress import Progress
 from cdss.workflows.workers import on_cluster
 from tests.tables_for_tests import clinic_table
@@ -43,3 +49,21 @@ def test_a_cluster_gives_the_local_results_and_survives_a_killed_worker(cluster)
         assert cdss.rank(clinic_table(), **OUTCOME).to_json()["factors"] == local[1]
     assert not victims
     assert 0 < after_training < tasks_run(cluster)
+
+
+def test_a_job_gets_one_thread_whatever_its_worker_allows():
+    function, arguments, _ = delayed(threadpool_info)()
+    with threadpool_limits(2):
+        assert {pool["num_threads"] for pool in function(*arguments)} == {1}
+
+
+@pytest.mark.parametrize(
+    "study", [pytest.param(s, marks=[pytest.mark.soak] * (s != "immune")) for s in STUDIES]
+)
+def test_a_study_gives_the_same_figures_on_a_cluster(cluster, study, tmp_path):
+    command = ["reproduce", study, "--quick", "--json", f"--report={tmp_path / 'report.html'}"]
+    local = CliRunner().invoke(app, command, catch_exceptions=False)
+    before = tasks_run(cluster)
+    spread = CliRunner().invoke(app, [*command, "--scheduler", cluster.scheduler_address])
+    assert json.loads(spread.stdout) == json.loads(local.stdout)
+    assert tasks_run(cluster) > before

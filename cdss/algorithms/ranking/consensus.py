@@ -8,12 +8,13 @@ from importlib import import_module
 from zlib import crc32
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.exceptions import ConvergenceWarning
 
 from cdss.algorithms.options import check_choice, check_count
+from cdss.algorithms.parallel import delayed
 from cdss.algorithms.ranking.catalogue import MAIN_RANKERS, RANKERS, Ranker
 from cdss.algorithms.ranking.preparation import Factors
 from cdss.algorithms.ranking.subsets import Rows, Subset, balanced_subsets, sample_classes

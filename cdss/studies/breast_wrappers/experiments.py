@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby, product
 
 import numpy as np
-from joblib import delayed
 from sklearn.model_selection import StratifiedKFold
 
+from cdss.algorithms.parallel import delayed
 from cdss.algorithms.rebalancing import rebalance
 from cdss.algorithms.wrappers import FeatureSearch, final_model
 from cdss.algorithms.wrappers.final_models import N_EPOCHS

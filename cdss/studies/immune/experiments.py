@@ -6,10 +6,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from joblib import delayed
 from sklearn.model_selection import StratifiedKFold
 
 from cdss.algorithms.catalogue import ALGORITHMS, make_estimator
+from cdss.algorithms.parallel import delayed
 from cdss.studies.immune.datasets import N_FOLDS, Dataset
 from cdss.studies.immune.paper import METHODS
 from cdss.studies.immune.yardstick import ImputedLogistic

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -21,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from cdss.algorithms.catalogue import make_estimator
 from cdss.algorithms.hybrids.neighbour_votes import NeighbourAccuracy
+from cdss.algorithms.parallel import delayed
 from cdss.studies.psa_hybrids import paper
 from cdss.studies.study import StudyRun
 from cdss.tasks.triage_cohort import TRIAGE_COLUMNS, Flags, Values, draw_men

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from joblib import delayed
-
+from cdss.algorithms.parallel import delayed
 from cdss.modelling.factor_analysis import Method, prune_cohort
 from cdss.modelling.factor_panel import PANEL_SIZES, run_panel
 from cdss.modelling.recipe import level_counts

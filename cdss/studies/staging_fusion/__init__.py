@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from joblib import delayed
 
 from cdss.algorithms.fusion.searches import PAPER_SEARCH
+from cdss.algorithms.parallel import delayed
 from cdss.studies.staging_fusion.datasets import load_datasets
 from cdss.studies.staging_fusion.experiments import Plan, run_split
 from cdss.studies.staging_fusion.report import write_report
