@@ -1,6 +1,5 @@
 """Starting and stopping the server."""
 
-import gc
 import os
 import signal
 import socket
@@ -22,6 +21,7 @@ from cdss.web.private_files import private_files
 from cdss.web.services import Services
 from cdss.web.settings import Settings
 from cdss.workflows.faults import keep_values_out_of_logs
+from cdss.workflows.garbage import collect_as_usual
 from cdss.workflows.warm_up import warm_up
 
 
@@ -76,7 +76,7 @@ def run(settings: Settings, announce: Callable[[Announcement], object]) -> None:
                 ssl_keyfile=settings.keyfile,
                 timeout_graceful_shutdown=1,
             )
-            gc.freeze()
+            collect_as_usual()
             # A thread that loads models would otherwise hold up each step of a request for 5 ms.
             sys.setswitchinterval(0.0005)
             keep_values_out_of_logs()
