@@ -96,7 +96,8 @@ def picked(menu: gr.Dropdown) -> Any:
     Gradio's ``select`` misses the keyboard, its ``input`` also fires on merely leaving the menu,
     and its ``change`` also when we set the value.
     """
-    before, picks = gr.Textbox(visible=False), gr.Number(0, visible=False)
+    before = gr.Textbox(visible=False)
+    picks = gr.Number(0, label=f"Picks of {menu.label}", visible=False)
     in_browser(menu.focus, "(value) => String(value)", [menu], [before])
     count = "(value, before, picks) => [String(value), picks + (String(value) !== before)]"
     in_browser(menu.input, count, [menu, before, picks], [before, picks])

@@ -31,7 +31,7 @@ def megabytes(server):
 def train_until(deadline, page):
     """Start a training on the page, watch it run until the deadline, and leave."""
     page.read(page.upload(clinic_table(5000).to_csv(index=False)))
-    page.call(page.event("Outcome column", "select"), SLOW_TRAINING)
+    page.call(page.event("Picks of Outcome column", "change"), SLOW_TRAINING)
     call = page.request(page.event("Train", "click"), SLOW_TRAINING)
     page.client.post("/gradio_api/queue/join", json=call).raise_for_status()
     query = {"session_hash": page.session}
