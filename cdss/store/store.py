@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from cdss.modelling.fit import Fit
@@ -27,8 +27,12 @@ class Store:
     root: Path
     builtin: Path
 
+    @cached_property
+    def _history_file(self) -> Path:
+        return self.root / "history.jsonl"
+
     def history(self) -> History:
-        return read_history(self.root / "history.jsonl")
+        return read_history(self._history_file)
 
     @contextmanager
     def changing(self) -> Iterator[History]:
@@ -38,7 +42,7 @@ class Store:
 
     def record(self, event: Event) -> None:
         """Add to the history, inside ``changing``."""
-        append_event(self.root / "history.jsonl", event)
+        append_event(self._history_file, event)
 
     def check_writable(self) -> None:
         """Refuse now what would otherwise be refused after the training."""

@@ -5,6 +5,7 @@ import pickle
 import signal
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
@@ -13,11 +14,13 @@ import cdss
 from cdss.schema.problems import InputError
 from cdss.workflows.faults import report_fault
 from cdss.workflows.garbage import collect_rarely
-from cdss.workflows.workers import local_workers
+from cdss.workflows.workers import RANKING_MODULES, local_workers, training_modules
+
+_WORKERS_IMPORT = {"train": training_modules(["auto"]), "rank": RANKING_MODULES}
 
 
-def main(niceness: str, *modules: str) -> None:
-    """``modules`` are imported ahead of the call, here and for the workers."""
+def main(niceness: str, expected: str) -> None:
+    """What the ``expected`` workflow needs is imported ahead of the call."""
     os.nice(int(niceness))
     collect_rarely()
     channel = os.fdopen(os.dup(1), "wb")
@@ -29,9 +32,10 @@ def main(niceness: str, *modules: str) -> None:
             channel.write(pickle.dumps(message))
             channel.flush()
 
+    modules = _WORKERS_IMPORT.get(expected, ())
     with local_workers(modules) if modules else nullcontext():
-        for module in modules:
-            import_module(module)
+        if expected:
+            _get_ready(expected, modules)
         if not sys.stdin.buffer.peek():  # type: ignore[union-attr]
             return  # The parent had no work after all.
         workflow, arguments, options = pickle.load(sys.stdin.buffer)
@@ -45,6 +49,15 @@ def main(niceness: str, *modules: str) -> None:
         except Exception as error:
             outcome = (None, report_fault(error))
         send(outcome)
+
+
+def _get_ready(workflow: str, modules: Iterable[str]) -> None:
+    from cdss.reports.figure_style import new_figure
+
+    getattr(cdss, workflow)
+    for module in modules:
+        import_module(module)
+    new_figure(x="", y="").add_scatter()  # Plotly loads its parts on first use.
 
 
 def _end_with_parent() -> None:

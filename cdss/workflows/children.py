@@ -5,24 +5,17 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
 from pathlib import Path
-
-from cdss.workflows.workers import RANKING_MODULES, training_modules
 
 Child = subprocess.Popen[bytes]
 
 _RESEARCH_NICENESS = 5
 _WAITS_SECONDS = 900
-_PARALLEL_MODULES = {
-    "train": ["cdss.workflows.train", *training_modules(["auto"])],
-    "rank": ["cdss.workflows.rank", *RANKING_MODULES],
-}
 _waiting: dict[str, Child] = {}
 _lock = threading.Lock()
 
 
-def start_child(niceness: int, modules: Sequence[str] = ()) -> Child:
+def start_child(niceness: int, workflow: str = "") -> Child:
     """It leads its own process group, so that its workers end with it."""
     search_path = [str(Path(__file__).parents[2]), *filter(None, [os.getenv("PYTHONPATH")])]
     settings = {
@@ -31,7 +24,7 @@ def start_child(niceness: int, modules: Sequence[str] = ()) -> Child:
         "TMPDIR": tempfile.gettempdir(),
     }
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "cdss.workflows.child", str(niceness), *modules],
+        [sys.executable, "-P", "-m", "cdss.workflows.child", str(niceness), workflow],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,
@@ -57,7 +50,7 @@ def expect(workflow: str) -> None:
 
 
 def _start_for(workflow: str) -> Child:
-    return start_child(_RESEARCH_NICENESS, _PARALLEL_MODULES.get(workflow, ()))
+    return start_child(_RESEARCH_NICENESS, workflow)
 
 
 def _dismiss(workflow: str, child: Child) -> None:
