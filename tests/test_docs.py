@@ -5,6 +5,7 @@ import importlib
 import re
 import shlex
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from typer.main import get_command
@@ -37,6 +38,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             assert result.exit_code == 0, f"{line}\n{result.output}{result.exception!r}"
     for block in blocks(page, "python"):
         exec(block, {})
+
+
+def test_the_documented_request_is_answered(server):
+    (block,) = blocks(ROOT / "docs" / "interfaces.md", "console")
+    _, url, _, header, _, body = shlex.split(block)
+    with server.client(headers=[header.split(": ")]) as client:
+        assert 0 < client.post(urlsplit(url).path, content=body).json()["risk"] < 1
 
 
 @every_page
