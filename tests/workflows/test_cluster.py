@@ -57,9 +57,8 @@ def test_a_job_gets_one_thread_whatever_its_worker_allows():
         assert {pool["num_threads"] for pool in function(*arguments)} == {1}
 
 
-@pytest.mark.parametrize(
-    "study", [pytest.param(s, marks=[pytest.mark.soak] * (s != "immune")) for s in STUDIES]
-)
+@pytest.mark.soak
+@pytest.mark.parametrize("study", STUDIES)
 def test_a_study_gives_the_same_figures_on_a_cluster(cluster, study, tmp_path):
     command = ["reproduce", study, "--quick", "--json", f"--report={tmp_path / 'report.html'}"]
     local = CliRunner().invoke(app, command, catch_exceptions=False)
