@@ -9,10 +9,11 @@ from threadpoolctl import threadpool_limits
 
 
 def delayed(function: Callable[..., Any]) -> Callable[..., Any]:
-    """As joblib's, on one thread: sums add up, and neighbours tie, in one order everywhere."""
-    return partial(joblib.delayed(_on_one_thread), function)
+    """As joblib's, on one thread."""
+    return partial(joblib.delayed(on_one_thread), function)
 
 
-def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+def on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Sums then add up, and neighbours tie, in one order on any number of cores."""
     with threadpool_limits(1):
         return function(*arguments)

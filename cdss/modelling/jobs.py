@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from cdss.algorithms.catalogue import ALGORITHMS
 from cdss.modelling.model import Model
@@ -58,13 +57,11 @@ class Plan:
 
     @contextmanager
     def _training(self) -> Iterator[None]:
-        # One thread for each fit: sums then add up in the same order on any number of cores.
-        with threadpool_limits(1):
-            try:
-                yield
-            except ValueError as error:
-                label = ALGORITHMS[self.recipe.algorithm].label
-                raise InputError(f"{label} could not be trained: {error}") from error
+        try:
+            yield
+        except ValueError as error:
+            label = ALGORITHMS[self.recipe.algorithm].label
+            raise InputError(f"{label} could not be trained: {error}") from error
 
 
 def make_plan(

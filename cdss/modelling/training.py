@@ -7,10 +7,11 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 from sklearn.utils.validation import has_fit_parameter
 
 from cdss.algorithms.catalogue import ALGORITHMS, make_estimator
+from cdss.algorithms.parallel import delayed, on_one_thread
 from cdss.modelling.fit import Fit, Pipelines
 from cdss.modelling.folds import OUTER_FOLDS, assign_folds
 from cdss.modelling.jobs import FINAL, Plan, make_plan
@@ -74,7 +75,7 @@ def fit_recipes(
         delayed(_run)(plans[job.plan], job) for job in jobs if job not in watches
     )
     # A search can be watched only in this process. It runs while the workers do the folds.
-    here = (_run(plans[job.plan], job, watch) for job, watch in watches.items())
+    here = (on_one_thread(_run, plans[job.plan], job, watch) for job, watch in watches.items())
     done: dict[_Job, Any] = {}
     for job, result in chain(here, in_workers):
         done[job] = result
