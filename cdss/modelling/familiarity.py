@@ -10,7 +10,7 @@ from cdss.stats.resampling import Flags, Floats
 _USUAL_SHARE = 0.995
 # In standard deviations. Closer than this is alike, however densely the training patients lie.
 _ALWAYS_ALIKE = 1.0
-_DISTANCES_AT_ONCE = 16_000
+_TRIED_BY_TURN = (8, 64, 512)
 
 
 class Familiarity:
@@ -29,8 +29,7 @@ class Familiarity:
         # Shuffled, so that the rows tried first are typical of the rest.
         order = np.random.default_rng(0).permutation(len(prepared))
         known, patient = prepared[order] @ self._whitening, cohort.groups[order]
-        # A point with a 1 appended, times this, gives its squared distances less its own square.
-        self._known = np.column_stack([-2 * known, (known**2).sum(axis=1)])
+        self._parts = np.split(known, _TRIED_BY_TURN)
         between = squared_distances(known, known)
         between[patient[:, None] == patient] = np.inf
         usual = np.quantile(between.min(axis=1), _USUAL_SHARE, method="higher")
@@ -42,11 +41,8 @@ class Familiarity:
     def _alone(self, values: Floats) -> Flags:
         """Most patients find their like among the first few rows, and are spared the rest."""
         points = self._prepare(values) @ self._whitening
-        reach = self._farthest - (points**2).sum(axis=1)
-        points = np.concatenate([points, np.ones((len(points), 1))], axis=1)
-        alone, tried = np.ones(len(points), dtype=bool), 0
-        while tried < len(self._known) and (n_alone := np.count_nonzero(alone)):
-            part = self._known[tried:][: min(_DISTANCES_AT_ONCE // n_alone, 64 + 8 * tried)]
-            tried += len(part)
-            alone[alone] = (part @ points[alone].T).min(axis=0) > reach[alone]
+        alone = np.ones(len(points), dtype=bool)
+        for part in self._parts:
+            if alone.any():
+                alone[alone] = (squared_distances(part, points[alone]) > self._farthest).all(0)
         return alone

@@ -140,7 +140,7 @@ class _Reader:
     ) -> None:
         name, codes = variable.name, cells.codes
         readings: list[Reading] = []
-        values, refusals, bounded, implied = [], {}, [], {}
+        refusals, bounded, implied = {}, [], {}
         for code, text in enumerate(cells.texts):
             try:
                 reading = read_value(variable, text, decimal)
@@ -149,12 +149,11 @@ class _Reader:
             except UnreadableError as error:
                 reading, refusals[code] = UNKNOWN, str(error)
             readings.append(reading)
-            values.append(reading.value)
             if reading.bound:
                 bounded.append(code)
             if reading.implies:
                 implied[code] = reading.implies
-        self.values[name] = np.array(values, dtype=float)[codes]
+        self.values[name] = np.array([reading.value for reading in readings], dtype=float)[codes]
         self.written[name], self.origins[name] = (readings, codes), {name}
         if refusals and (rows := np.flatnonzero(np.isin(codes, list(refusals)))).size:
             self.faults.append(Faults(name, rows, [refusals[code] for code in codes[rows]]))
