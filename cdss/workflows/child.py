@@ -52,12 +52,13 @@ def main(niceness: str, expected: str) -> None:
 
 
 def _get_ready(workflow: str, modules: Iterable[str]) -> None:
-    from cdss.reports.figure_style import new_figure
-
     getattr(cdss, workflow)
     for module in modules:
         import_module(module)
-    new_figure(x="", y="").add_scatter()  # Plotly loads its parts on first use.
+    if workflow != "score":  # It draws nothing.
+        from cdss.reports.figure_style import new_figure
+
+        new_figure(x="", y="").add_scatter()  # Plotly loads its parts on first use.
 
 
 def _end_with_parent() -> None:
